@@ -1,0 +1,205 @@
+#include "checked.h"
+
+#include "arguments.h"
+
+#include <string.h>
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const anc_status tried = (call);                                                           \
+        if (tried != ANC_OK)                                                                       \
+            return tried;                                                                          \
+    } while (0)
+
+static size_t frames_of(const host_array *audio)
+{
+    return audio->shape[0];
+}
+
+static anc_status check_size(const host_array *audio, const char *name, size_t frames,
+                             size_t channels)
+{
+    if (!audio->rank)
+        return bind_fail(ANC_ERR_ARGUMENT, "%s is missing", name);
+    if (frames_of(audio) != frames || (frames && audio->shape[1] != channels))
+        return bind_fail(
+            ANC_ERR_MISMATCH,
+            "%s has %zu frames of %zu channel%s, but needs %zu of %zu; give (frames, channels)",
+            name, frames_of(audio), audio->shape[1], audio->shape[1] == 1 ? "" : "s", frames,
+            channels);
+    return ANC_OK;
+}
+
+static anc_status check_input(const host_array *audio, const char *name, size_t frames,
+                              size_t channels)
+{
+    TRY(check_size(audio, name, frames, channels));
+    return anc_check_audio(name, audio->data, frames, channels);
+}
+
+/* An output that lies across an input would overwrite frames before they are read. */
+static anc_status check_apart(const host_array *output, const host_array *input)
+{
+    const float *to = output->data, *from = input->data;
+    if (!from || (to == from && output->count == input->count) || to >= from + input->count ||
+        from >= to + output->count)
+        return ANC_OK;
+    return bind_fail(ANC_ERR_ARGUMENT, "the output overlaps an input; give it memory of its own");
+}
+
+static anc_status check_rendering(const anc_ctx *controller, audio_in reference, audio_out output)
+{
+    const anc_plant *plant = anc_ctx_plant(controller);
+    TRY(check_input(reference, "the reference", frames_of(reference), anc_plant_references(plant)));
+    TRY(check_size(output, "the output", frames_of(reference), anc_plant_speakers(plant)));
+    return check_apart(output, reference);
+}
+
+anc_status checked_process(anc_ctx *controller, audio_in reference, audio_in error,
+                           audio_out output)
+{
+    const size_t frames = frames_of(reference);
+    TRY(check_rendering(controller, reference, output));
+    if (error->rank)
+        TRY(check_input(error, "the error", frames, anc_plant_mics(anc_ctx_plant(controller))));
+    TRY(check_apart(output, error));
+    return anc_ctx_process(controller, reference->data, error->data, output->data, frames);
+}
+
+anc_status checked_render(anc_ctx *controller, audio_in reference, audio_out output)
+{
+    TRY(check_rendering(controller, reference, output));
+    return anc_ctx_render(controller, reference->data, output->data, frames_of(reference));
+}
+
+anc_status checked_adapt(anc_ctx *controller, audio_in error)
+{
+    TRY(check_input(error, "the error", frames_of(error),
+                    anc_plant_mics(anc_ctx_plant(controller))));
+    return anc_ctx_adapt(controller, error->data, frames_of(error));
+}
+
+anc_status checked_get_coefficients(const anc_ctx *controller, paths_out coefficients)
+{
+    return anc_ctx_get_coefficients(controller, coefficients->data, coefficients->count);
+}
+
+anc_status checked_set_coefficients(anc_ctx *controller, paths_in coefficients)
+{
+    const anc_plant *plant = anc_ctx_plant(controller);
+    const size_t references = anc_plant_references(plant), speakers = anc_plant_speakers(plant);
+    if (coefficients->shape[0] != references || coefficients->shape[1] != speakers)
+        return bind_fail(ANC_ERR_MISMATCH,
+                         "the coefficients must have the shape (%zu, %zu, taps): that is "
+                         "(references, loudspeakers, taps)",
+                         references, speakers);
+    return anc_ctx_set_coefficients(controller, coefficients->data, coefficients->count);
+}
+
+static host_array audio_of(const float *samples, size_t frames, size_t channels)
+{
+    return (host_array){.data = (float *)samples,
+                        .rank = 2,
+                        .shape = {frames, channels},
+                        .count = frames * channels};
+}
+
+anc_status bind_take_output(host_value returned, host_array *output)
+{
+    static const char name[] = "what render returned";
+    host_array given = {0};
+    anc_status status = bind_audio(returned, name, HOST_FLOATS, &given);
+    if (status == ANC_OK)
+        status = check_input(&given, name, frames_of(output), output->shape[1]);
+    if (status == ANC_OK && given.data)
+        memcpy(output->data, given.data, output->count * sizeof(float));
+    host_array_release(&given);
+    return status;
+}
+
+static anc_status script_render(void *user, const float *reference, float *output, size_t frames)
+{
+    const host_box *box = user;
+    const anc_plant *plant = anc_ctx_plant(box->thing);
+    const host_array heard = audio_of(reference, frames, anc_plant_references(plant));
+    host_array answer = audio_of(output, frames, anc_plant_speakers(plant));
+    return host_call(box->self, "render", &heard, 1, &answer);
+}
+
+static anc_status script_adapt(void *user, const float *error, const float *output,
+                               const float *disturbance, size_t frames, int paused)
+{
+    const host_box *box = user;
+    const anc_plant *plant = anc_ctx_plant(box->thing);
+    const host_array signals[] = {audio_of(error, frames, anc_plant_mics(plant)),
+                                  audio_of(output, frames, anc_plant_speakers(plant)),
+                                  audio_of(disturbance, frames, anc_plant_mics(plant))};
+    return paused ? ANC_OK : host_call(box->self, "adapt", signals, 3, NULL);
+}
+
+anc_status checked_attach(host_box *controller_box, host_value algorithm)
+{
+    TRY(anc_ctx_set_callbacks(controller_box->thing, script_render, script_adapt, controller_box));
+    host_attach(controller_box->self, algorithm);
+    return ANC_OK;
+}
+
+anc_status checked_plant_of(anc_plant **created, const void *thing)
+{
+    if (strcmp(anc_kind(thing), "controller") == 0)
+        *created = anc_plant_retain(anc_ctx_plant(thing));
+    else if (strcmp(anc_kind(thing), "stream") == 0)
+        *created = anc_plant_retain(anc_stream_plant(thing));
+    else
+        return bind_fail(ANC_ERR_ARGUMENT, "a %s has no plant", anc_kind(thing));
+    return ANC_OK;
+}
+
+anc_status checked_paths(const anc_plant *plant, int which, paths_out paths)
+{
+    size_t shape[3];
+    const float *values = anc_plant_paths(plant, (anc_path)which, shape);
+    if (!values || memcmp(shape, paths->shape, sizeof shape) != 0)
+        return bind_fail(ANC_ERR_MISMATCH, "the plant has no such paths");
+    memcpy(paths->data, values, paths->count * sizeof *values);
+    return ANC_OK;
+}
+
+anc_status checked_stream_reference(const anc_stream *stream, audio_in noise, audio_out reference)
+{
+    const size_t frames = frames_of(noise),
+                 channels = anc_plant_references(anc_stream_plant(stream));
+    TRY(check_input(noise, "the noise", frames, channels));
+    TRY(check_size(reference, "the reference", frames, channels));
+    return anc_stream_reference(stream, noise->data, reference->data, frames);
+}
+
+anc_status checked_stream_process(anc_stream *stream, audio_in noise, audio_in output,
+                                  audio_out error)
+{
+    const anc_plant *plant = anc_stream_plant(stream);
+    const size_t frames = frames_of(noise->rank ? noise : output);
+    if (noise->rank || !output->rank)
+        TRY(check_input(noise, "the noise", frames, anc_plant_references(plant)));
+    if (output->rank)
+        TRY(check_input(output, "the output", frames, anc_plant_speakers(plant)));
+    TRY(check_size(error, "the error", frames, anc_plant_mics(plant)));
+    TRY(check_apart(error, noise));
+    TRY(check_apart(error, output));
+    return anc_stream_process(stream, noise->data, output->data, error->data, frames);
+}
+
+anc_status checked_read(double *number, anc_reader *reader, audio_out samples)
+{
+    size_t frames;
+    TRY(check_size(samples, "the block", frames_of(samples), anc_reader_channels(reader)));
+    TRY(anc_reader_read(reader, samples->data, frames_of(samples), &frames));
+    *number = (double)frames;
+    return ANC_OK;
+}
+
+anc_status checked_write(anc_writer *writer, audio_in samples)
+{
+    TRY(check_size(samples, "the block", frames_of(samples), anc_writer_channels(writer)));
+    return anc_writer_write(writer, samples->data, frames_of(samples));
+}

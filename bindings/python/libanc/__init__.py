@@ -1,0 +1,53 @@
+"""Active noise control, from the room to the score.
+
+>>> import libanc as anc
+>>> room = anc.Room((3, 4, 2), t60=0.2)
+>>> plant = room.plant((1.5, 1, 1), (1.5, 2.5, 1), (1.5, 3, 1), taps=512)
+>>> run = anc.simulate(plant, anc.Controller("fxlms", plant), anc.noise("machine", 3))
+>>> bool(run.nmse[0] < -3)
+True
+
+Audio has the shape (frames, channels), or (frames,) for one channel, with full scale at 1. Arrays
+of int16 and int32 are PCM, and are scaled to that. An option that is None keeps its default. Long
+calls take ``progress``, a function of the fraction done that cancels by returning true. Every
+refusal is an `Error`.
+"""
+
+from ._core import Error
+from ._handle import load
+from .acoustics import Plant, Room, Stream, sphere
+from .catalog import build_info, describe, names
+from .control import Controller, design
+from .custom import Algorithm
+from .metrics import Scorer, score
+from .plots import plot
+from .simulation import Simulation, simulate
+from .sound import Reader, Writer, noise, read, resample, write
+
+__version__: str = build_info()["version"]
+
+__all__ = [
+    "Algorithm",
+    "Controller",
+    "Error",
+    "Plant",
+    "Reader",
+    "Room",
+    "Scorer",
+    "Simulation",
+    "Stream",
+    "Writer",
+    "build_info",
+    "describe",
+    "design",
+    "load",
+    "names",
+    "noise",
+    "plot",
+    "read",
+    "resample",
+    "score",
+    "simulate",
+    "sphere",
+    "write",
+]

@@ -1,0 +1,162 @@
+"""Controllers, and the design of fixed ones."""
+
+import copy
+import numbers
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _convert, _core, custom
+from ._convert import Audio
+from ._handle import Field, Storable, box
+from .acoustics import Noise, Plant, PlantHolder, conform, is_rated
+from .catalog import documented
+
+
+@documented("controller")
+class Controller(PlantHolder, Storable, kind="controller"):
+    """It hears I references and K errors, and drives J loudspeakers.
+
+    `name` is one of those below, or your own `Algorithm`. `plant` is the controller's estimate of
+    the paths. Every option can be read as an attribute, and a live one can be set:
+    ``controller.step = 0.01``.
+    """
+
+    algorithm = Field[str]("Its name")
+    block = Field[int]("How many frames it can render before it needs the error")
+    lookahead = Field[int]("The look-ahead that it was made for, in frames")
+
+    _adapter: custom.Adapter | None = None
+
+    def __init__(self, name: str | custom.Algorithm, plant: Plant, **options: Any) -> None:
+        if isinstance(name, str):
+            self._box = _core.ctx_create(name, box(plant), _convert.options(options))
+        else:
+            custom.check(name)
+            given = _convert.options({"block": name.block, **options})
+            self._box = _core.ctx_create("custom", box(plant), given)
+            self._attach(name)
+
+    def _attach(self, algorithm: custom.Algorithm) -> "Controller":
+        self._adapter = custom.Adapter(algorithm, self._channels)
+        _core.attach(self._box, self._adapter)
+        return self
+
+    def process(
+        self, reference: ArrayLike, error: ArrayLike | None = None, *, out: Audio | None = None
+    ) -> Audio:
+        """Render and adapt over any number of frames, and give the output.
+
+        output[n] depends on reference[<= n] and error[< n], and not on how the stream is cut. A
+        fixed filter needs no error. A block with NaN is refused, and leaves no trace.
+        """
+        reference = _convert.audio(reference, "the reference")
+        if error is not None:
+            error = _convert.audio(error, "the error")
+        if out is None:
+            out = _convert.empty_like(reference, self._channels[1])
+        _core.process(self._box, reference, error, out)
+        return out
+
+    def render(self, reference: ArrayLike, *, out: Audio | None = None) -> Audio:
+        """The first half of `process`: the output for at most `block` frames."""
+        reference = _convert.audio(reference, "the reference")
+        if out is None:
+            out = _convert.empty_like(reference, self._channels[1])
+        _core.render(self._box, reference, out)
+        return out
+
+    def adapt(self, error: ArrayLike) -> None:
+        """The second half: learn from the error of the frames that were rendered."""
+        _core.adapt(self._box, _convert.audio(error, "the error"))
+
+    def reset(self, keep_learned: bool = False) -> None:
+        """Clear the delay lines. An adaptive filter also starts again, unless `keep_learned`."""
+        _core.ctx_reset(self._box, bool(keep_learned))
+
+    @property
+    def coefficients(self) -> Audio:
+        """A read-only copy of the filter, (I, J, taps). Assign to change it, even mid-stream."""
+        values = np.empty((*self._channels[:2], self.options.get("taps", 1)), np.float32)
+        _core.get_coefficients(self._box, values)
+        values.flags.writeable = False
+        return values
+
+    @coefficients.setter
+    def coefficients(self, values: ArrayLike) -> None:
+        _core.set_coefficients(self._box, _convert.filters(values, "coefficients"))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """A copy of every option as it stands, derived defaults included."""
+        options: dict[str, Any] = self._about()["options"]
+        return options
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_") and name in (options := self.options):
+            return options[name]
+        raise AttributeError(f"a Controller has no attribute or option {name!r}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_") or name == "coefficients":
+            super().__setattr__(name, value)
+        else:
+            _core.ctx_set_option(self._box, name, value)
+
+    def copy(self) -> "Controller":
+        """An independent copy, with a deep copy of your own algorithm if it has one."""
+        twin = super().copy()
+        return twin._attach(copy.deepcopy(self._adapter.algorithm)) if self._adapter else twin
+
+    def __reduce__(self) -> tuple[Callable[..., Any], tuple[Any, ...]]:
+        thaw, frozen = super().__reduce__()
+        return (
+            (_thaw_custom, (*frozen, self._adapter.algorithm)) if self._adapter else (thaw, frozen)
+        )
+
+    def _summary(self) -> str:
+        options = ", ".join(
+            f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}"
+            for name, value in self.options.items()
+        )
+        size = "x".join(map(str, self._channels))
+        return f"{self.algorithm} for {size} at {self.plant.rate} Hz: {options}"
+
+
+def _thaw_custom(frozen: bytes, algorithm: custom.Algorithm) -> Controller:
+    return Controller._wrap(_core.thaw(frozen))._attach(algorithm)
+
+
+def _recordings(noise: Any, references: int) -> Iterable[Any]:
+    """A list is one recording if its items are samples or frames, and else several."""
+    if not isinstance(noise, list | tuple) or is_rated(noise):
+        return [noise]
+    first = noise[0] if noise else None
+    is_row = isinstance(first, list | tuple) or (isinstance(first, np.ndarray) and first.ndim == 1)
+    if first is not None and is_row and len(first) == references:
+        first = first[0]
+    return [noise] if isinstance(first, numbers.Real) else noise
+
+
+@documented("call", "design")
+def design(
+    plants: Plant | Iterable[Plant],
+    noise: Noise | Sequence[Noise],
+    taps: int | None = None,
+    lookahead: int = 0,
+    **options: Any,
+) -> Controller:
+    """The fixed controller that leaves the least error power over all the plants and recordings.
+
+    Each recording counts equally, whatever its level and length. An array is at the plants' rate,
+    and a file or ``(samples, rate)`` is resampled. The design is linear: it knows the plants'
+    delay, but not their feedback, saturation or limit.
+    """
+    listed = list(plants) if isinstance(plants, Iterable) else [plants]
+    if not listed or not isinstance(listed[0], Plant):
+        raise _core.Error("design needs a plant, or a list of plants")
+    recordings = [conform(listed[0], each) for each in _recordings(noise, listed[0].references)]
+    given = _convert.options(options, taps=taps, lookahead=lookahead)
+    return Controller._wrap(_core.design([box(plant) for plant in listed], recordings, given))

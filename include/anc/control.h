@@ -1,0 +1,87 @@
+/* A controller: it hears I references and K errors, and drives J loudspeakers.
+ *
+ *     anc_ctx *controller;
+ *     if (anc_ctx_create(&controller, "fxlms", plant, NULL) != ANC_OK)
+ *         fprintf(stderr, "%s\n", anc_last_error());
+ *     anc_ctx_process(controller, reference, error, output, frames);    (in the audio callback)
+ *     anc_ctx_destroy(controller);
+ *
+ * output[n] depends on reference[<= n] and error[< n], and goes to the loudspeaker as it is. It
+ * does not depend on how the stream is cut into calls. Calls on one controller must not overlap,
+ * so change a running one from its audio thread, between blocks. */
+#ifndef ANC_CONTROL_H
+#define ANC_CONTROL_H
+
+#include <anc/plant.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct anc_ctx anc_ctx;
+
+/* `algorithm` is "fxlms", "fixed" or "custom". `plant` is the controller's estimate of the paths;
+ * it gives the channel counts, the rate and the output limit. */
+anc_status anc_ctx_create(anc_ctx **controller, const char *algorithm, const anc_plant *plant,
+                          const anc_options *options);
+void anc_ctx_destroy(anc_ctx *controller);
+
+/* Renders and adapts over any number of frames. `error` may be NULL if the algorithm does not
+ * adapt, and `output` may be the same memory as an input with as many channels.
+ *
+ * Audio cannot stop for bad data, so the output is written all the same in two cases:
+ * - ANC_ERR_NONFINITE: a sample that was not finite counted as zero. Adaptation pauses from that
+ *   frame until the sample has left the filter and the secondary path.
+ * - ANC_ERR_DIVERGED: the algorithm's output was not finite, and silence took its place.
+ * After any other failure the output holds silence, if it could be written. Real-time safe. */
+anc_status anc_ctx_process(anc_ctx *controller, const float *reference, const float *error,
+                           float *output, size_t frames);
+
+/* The two halves of anc_ctx_process(), for closing the loop around a plant of your own. The
+ * stream is divided into blocks of anc_ctx_block() frames, and a block can be rendered once all
+ * earlier frames have had their error. Real-time safe. */
+anc_status anc_ctx_render(anc_ctx *controller, const float *reference, float *output,
+                          size_t frames);
+anc_status anc_ctx_adapt(anc_ctx *controller, const float *error, size_t frames);
+
+/* 1 for "fxlms"; 2^31 - 1 for an algorithm that never needs the error. Real-time safe. */
+size_t anc_ctx_block(const anc_ctx *controller);
+
+/* The controller's plant, valid as long as the controller. Real-time safe. */
+const anc_plant *anc_ctx_plant(const anc_ctx *controller);
+
+/* Clears the delay lines, as for a new stream. An adaptive algorithm also starts again from zero
+ * coefficients, unless `keep_learned`. Real-time safe. */
+anc_status anc_ctx_reset(anc_ctx *controller, int keep_learned);
+
+/* Reads any numeric option, a derived default included, or sets a live one. Real-time safe. */
+anc_status anc_ctx_get_option(const anc_ctx *controller, const char *name, double *value);
+anc_status anc_ctx_set_option(anc_ctx *controller, const char *name, double value);
+
+/* The filter (I, J, taps), such that output j is the sum over i of filter[i][j] * reference i.
+ * `count` must be I x J x taps. Reading leaves the stream exactly as it was; a new filter holds
+ * from the next frame rendered. Real-time safe, at a cost that grows with the filter. */
+anc_status anc_ctx_get_coefficients(const anc_ctx *controller, float *coefficients, size_t count);
+anc_status anc_ctx_set_coefficients(anc_ctx *controller, const float *coefficients, size_t count);
+
+/* Your own algorithm: create a "custom" controller with its `block` option, then give it these.
+ *
+ * `render` writes `frames` of output for the reference. `adapt` follows with the same frames of
+ * error, of the output that was really played (after the limit), and of the disturbance as
+ * rebuilt through the controller's plant. No call crosses the end of a block. Frames for which
+ * adaptation is paused come with `paused` set. `adapt` may be NULL.
+ *
+ * A callback's failure ends the call with that status; see anc_set_error(). Callbacks run with
+ * denormals flushed to zero, and must not call into their own controller. A copy of the controller
+ * has no callbacks until it is given some. */
+typedef anc_status (*anc_render_fn)(void *user, const float *reference, float *output,
+                                    size_t frames);
+typedef anc_status (*anc_adapt_fn)(void *user, const float *error, const float *output,
+                                   const float *disturbance, size_t frames, int paused);
+anc_status anc_ctx_set_callbacks(anc_ctx *controller, anc_render_fn render, anc_adapt_fn adapt,
+                                 void *user);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

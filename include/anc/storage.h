@@ -1,0 +1,50 @@
+/* What works on a handle of any kind: describing, copying, saving and loading.
+ *
+ *     anc_save(controller, "filter.safetensors");
+ *     anc_ctx_load(&controller, "filter.safetensors");
+ *
+ * A `thing` is a room, plant, plant stream, controller, scorer, sound reader or sound writer. */
+#ifndef ANC_STORAGE_H
+#define ANC_STORAGE_H
+
+#include <anc/control.h>
+#include <anc/plant.h>
+#include <anc/result.h>
+#include <anc/status.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* "room", "plant", "stream", "controller", "scorer", "reader" or "writer"; NULL for NULL. */
+const char *anc_kind(const void *thing);
+
+/* The same as the kind's own destroy function. */
+void anc_destroy(void *thing);
+
+/* A thing's sizes and options, derived defaults included, without its large arrays. */
+anc_status anc_describe(anc_result **result, const void *thing);
+
+/* An independent copy with the whole state, which carries on exactly as the original would.
+ * Readers and writers cannot be copied. */
+anc_status anc_copy(void **copy, const void *thing);
+
+/* Saves a room, plant or controller as a safetensors file: its options and what it learned, but no
+ * delay lines. If this fails, a file that was at `path` is left whole. */
+anc_status anc_save(const void *thing, const char *path);
+
+/* Loads a saved thing of any kind, or of the named kind only. A damaged, truncated or newer file
+ * is refused with ANC_ERR_FORMAT. */
+anc_status anc_load(void **thing, const char *path);
+anc_status anc_plant_load(anc_plant **plant, const char *path);
+anc_status anc_ctx_load(anc_ctx **controller, const char *path);
+
+/* The whole state as `bytes`, and back, for handing a thing to another process that runs the same
+ * version. The bytes hold internals, so thaw only what you trust; use anc_save() for keeping. */
+anc_status anc_freeze(anc_result **result, const void *thing);
+anc_status anc_thaw(void **thing, const void *bytes, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,48 @@
+/* Inside a plant. */
+#ifndef ANC_ACOUSTICS_PLANT_H
+#define ANC_ACOUSTICS_PLANT_H
+
+#include "core/object.h"
+#include "core/table.h"
+#include "dsp/convolver.h"
+
+#include <anc/plant.h>
+
+/* What lies between a controller's output and the air. */
+typedef struct {
+    size_t delay;
+    double saturation, limit;
+} anc_drive;
+
+enum { ANC_PATH_COUNT = 3 };
+
+struct anc_plant {
+    anc_object object;
+    size_t references, speakers, mics;
+    int rate;
+    anc_drive drive;
+    /* By anc_path, with the delay where it applies. `values` is NULL for a set that is absent. */
+    anc_filters paths[ANC_PATH_COUNT];
+};
+
+extern const anc_class anc_plant_class;
+extern const anc_signature anc_plant_signature;
+extern const anc_option_spec anc_drive_options[];
+
+/* Building one in place: fill in the channel counts, rate and drive of `sizes`, and each set's
+ * taps (0 for none). Allocating checks those and gives a plant of zeroed paths. Once they are
+ * filled in, it is ready. */
+anc_status anc_plant_allocate(anc_plant **plant, const anc_plant *sizes);
+anc_status anc_plant_check_values(const anc_plant *plant);
+
+/* Refuses `other`, named as `what`, unless its rate and channel counts are those of `plant`. */
+anc_status anc_plant_match(const anc_plant *plant, const anc_plant *other, const char *what);
+
+/* Refuses a plant without primary paths, which a `job` needs. */
+anc_status anc_plant_need_primary(const anc_plant *plant, const char *job);
+
+/* For things that hold a plant: writes it under "plant.", and makes it again from there. */
+void anc_plant_record(const anc_plant *plant, anc_depth depth, anc_record *record);
+anc_status anc_plant_restore(anc_plant **plant, const anc_record *record);
+
+#endif

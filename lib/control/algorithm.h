@@ -1,0 +1,70 @@
+/* What a control algorithm gives the shell. A new one is a file that defines an anc_algorithm, and
+ * a row in algorithms.c.
+ *
+ * The stream is divided into spans, and those into blocks. The shell hands over each frame three
+ * times, in runs that never cross the end of a span: to listen, to render, and to adapt. Listening
+ * may run ahead of rendering, so that work on the reference alone is done in bulk. Every sample
+ * that an algorithm sees is finite, and denormals are flushed. */
+#ifndef ANC_CONTROL_ALGORITHM_H
+#define ANC_CONTROL_ALGORITHM_H
+
+#include "acoustics/plant.h"
+#include "core/state.h"
+#include "core/table.h"
+
+/* The first member of every algorithm's instance. */
+typedef struct {
+    const anc_plant *plant;
+
+    /* From anc_shell_options. */
+    size_t lookahead;
+    double limit;
+    bool guard;
+
+    /* From anc_filter_options, for an algorithm that lists those. The shell settles the taps, and
+     * writes the coefficients to the learned row "coefficients". */
+    size_t taps;
+    const anc_entry *coefficients;
+
+    /* Set by configure(). */
+    size_t span, block; /* the block divides the span */
+} anc_instance;
+
+extern const anc_option_spec anc_shell_options[], anc_filter_options[];
+
+typedef struct {
+    const float *error;
+    const float *output, *disturbance; /* as played, and as rebuilt; NULL unless `needs_output` */
+    bool paused;                       /* learn nothing from these frames */
+} anc_outcome;
+
+typedef struct {
+    anc_signature signature; /* every table's offsets are within the instance */
+    const anc_state_spec *state;
+    size_t size; /* of the instance */
+
+    /* Without this, adapt() may get a run's errors before render() is asked for it. That saves a
+     * turn per frame when the errors are already known. */
+    bool needs_output;
+
+    /* The life cycle, in order. Only start() may allocate. */
+    anc_status (*configure)(void *self); /* derives defaults */
+    anc_layout_fn layout;
+    anc_status (*start)(void *self);
+    void (*release)(void *self); /* may come at any stage */
+
+    /* Real time. Any but render() may be NULL. */
+    void (*listen)(void *self, const float *reference, size_t frames);
+    anc_status (*render)(void *self, const float *reference, float *output, size_t frames);
+    anc_status (*adapt)(void *self, const anc_outcome *outcome, size_t frames);
+    void (*publish)(void *self); /* brings the learned rows up to date, and changes nothing else */
+    void (*adopt)(void *self);   /* takes up learned rows that were changed */
+} anc_algorithm;
+
+/* NULL past the last. */
+const anc_algorithm *anc_algorithm_at(size_t index);
+const char *anc_algorithm_name(size_t index);
+
+extern const anc_algorithm anc_fxlms, anc_fixed, anc_custom;
+
+#endif

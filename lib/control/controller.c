@@ -1,0 +1,276 @@
+/* A controller's life cycle, options and coefficients. Streaming is in shell.c. */
+#include "control/controller.h"
+
+#include "core/check.h"
+#include "core/error.h"
+#include "core/memory.h"
+#include "core/util.h"
+
+#include <string.h>
+
+#define DEFAULT_FILTER_SECONDS 0.032
+
+static void publish(const anc_ctx *controller)
+{
+    if (controller->algorithm->publish)
+        controller->algorithm->publish(controller->instance);
+}
+
+static void adopt(anc_ctx *controller)
+{
+    const anc_float_mode mode = anc_flush_denormals();
+    if (controller->algorithm->adopt)
+        controller->algorithm->adopt(controller->instance);
+    anc_float_mode_set(mode);
+}
+
+static anc_status settle_taps(anc_instance *instance)
+{
+    const anc_plant *plant = instance->plant;
+    const anc_entry *given = instance->coefficients;
+    if (!given) {
+        if (!instance->taps)
+            instance->taps = (size_t)round(DEFAULT_FILTER_SECONDS * plant->rate);
+        return ANC_OK;
+    }
+    const bool single = given->rank == 1 && plant->references * plant->speakers == 1;
+    if (!single && (given->rank != 3 || given->shape[0] != plant->references ||
+                    given->shape[1] != plant->speakers))
+        return ANC_FAIL(ANC_ERR_MISMATCH,
+                        "the coefficients must have the shape (%zu, %zu, taps) for this plant: "
+                        "that is (references, loudspeakers, taps)",
+                        plant->references, plant->speakers);
+    const size_t taps = given->shape[given->rank - 1];
+    if (instance->taps && instance->taps != taps)
+        return ANC_FAIL(ANC_ERR_MISMATCH,
+                        "taps is %zu, but the coefficients have %zu; leave taps out",
+                        instance->taps, taps);
+    instance->taps = taps;
+    return anc_check_count("taps", taps, ANC_MAX_TAPS);
+}
+
+static void layout(void *owner, anc_state *state)
+{
+    anc_ctx *controller = owner;
+    anc_shell_layout(controller, state);
+    if (controller->algorithm->layout)
+        controller->algorithm->layout(controller->instance, state);
+}
+
+static anc_status build(anc_ctx *controller, const anc_plant *plant, const anc_options *options)
+{
+    const anc_algorithm *algorithm = controller->algorithm;
+    anc_instance *instance = controller->instance = anc_alloc(1, algorithm->size);
+    if (!instance)
+        return ANC_ERR_MEMORY;
+    instance->plant = anc_object_retain(plant);
+    ANC_TRY(anc_options_parse(options, &algorithm->signature,
+                              (void *[]){instance, instance, instance}));
+    if (isnan(instance->limit))
+        instance->limit = plant->drive.limit;
+    ANC_TRY(settle_taps(instance));
+    ANC_TRY(algorithm->configure(instance));
+
+    ANC_TRY(anc_state_create(&controller->state, "the controller", layout, controller));
+    ANC_TRY(anc_shell_start(controller));
+    if (algorithm->start)
+        ANC_TRY(algorithm->start(instance));
+    if (instance->coefficients) {
+        const anc_state_row *row = anc_state_find(&controller->state, "coefficients");
+        anc_entry_read(instance->coefficients, 0, instance->coefficients->count,
+                       anc_state_memory(&controller->state, row));
+        instance->coefficients = NULL;
+    }
+    adopt(controller);
+    return ANC_OK;
+}
+
+anc_status anc_ctx_create(anc_ctx **controller, const char *algorithm, const anc_plant *plant,
+                          const anc_options *options)
+{
+    size_t index;
+    ANC_REQUIRE(controller);
+    ANC_REQUIRE(plant);
+    ANC_TRY(anc_find_name("controller", algorithm, anc_algorithm_name, &index));
+    anc_ctx *created = anc_object_create(&anc_ctx_class, sizeof *created);
+    if (!created)
+        return ANC_ERR_MEMORY;
+    created->algorithm = anc_algorithm_at(index);
+    ANC_HAND_OVER(controller, created, build(created, plant, options));
+}
+
+void anc_ctx_destroy(anc_ctx *controller)
+{
+    anc_object_release(controller);
+}
+
+size_t anc_ctx_block(const anc_ctx *controller)
+{
+    if (!controller)
+        return 0;
+    return controller->algorithm->adapt ? controller->instance->block : ANC_UNLIMITED_BLOCK;
+}
+
+const anc_plant *anc_ctx_plant(const anc_ctx *controller)
+{
+    return controller ? controller->instance->plant : NULL;
+}
+
+anc_status anc_ctx_reset(anc_ctx *controller, int keep_learned)
+{
+    ANC_REQUIRE(controller);
+    publish(controller);
+    if (!keep_learned && controller->algorithm->adapt)
+        anc_state_clear(&controller->state, true);
+    anc_state_clear(&controller->state, false);
+    adopt(controller);
+    return ANC_OK;
+}
+
+static anc_status find_number(const anc_ctx *controller, const char *name,
+                              const anc_option_spec **spec)
+{
+    size_t table;
+    ANC_REQUIRE(controller);
+    ANC_REQUIRE(name);
+    ANC_TRY(anc_option_find(&controller->algorithm->signature, name, spec, &table));
+    if (!anc_option_is_number(*spec))
+        return ANC_FAIL(ANC_ERR_ARGUMENT, "the option %s is not a number; it has calls of its own",
+                        name);
+    return ANC_OK;
+}
+
+anc_status anc_ctx_get_option(const anc_ctx *controller, const char *name, double *value)
+{
+    const anc_option_spec *spec;
+    ANC_REQUIRE(value);
+    ANC_TRY(find_number(controller, name, &spec));
+    *value = anc_option_get(spec, controller->instance);
+    return ANC_OK;
+}
+
+anc_status anc_ctx_set_option(anc_ctx *controller, const char *name, double value)
+{
+    const anc_option_spec *spec;
+    ANC_TRY(find_number(controller, name, &spec));
+    if (!spec->live)
+        return ANC_FAIL(ANC_ERR_ARGUMENT,
+                        "the option %s is not live; create a new controller to change it", name);
+    return anc_option_set(spec, controller->instance, value);
+}
+
+static anc_status find_coefficients(const anc_ctx *controller, size_t count, float **coefficients)
+{
+    ANC_REQUIRE(controller);
+    const anc_state_row *row = anc_state_find(&controller->state, "coefficients");
+    if (!row)
+        return ANC_FAIL(ANC_ERR_ARGUMENT, "a %s controller has no coefficients",
+                        controller->algorithm->signature.name);
+    if (count != anc_product(row->rank, row->shape))
+        return ANC_FAIL(ANC_ERR_MISMATCH,
+                        "%zu coefficients do not fit a filter of the shape (%zu, %zu, %zu): that "
+                        "is (references, loudspeakers, taps)",
+                        count, row->shape[0], row->shape[1], row->shape[2]);
+    *coefficients = anc_state_memory(&controller->state, row);
+    return ANC_OK;
+}
+
+anc_status anc_ctx_get_coefficients(const anc_ctx *controller, float *coefficients, size_t count)
+{
+    float *own;
+    ANC_REQUIRE(coefficients);
+    ANC_TRY(find_coefficients(controller, count, &own));
+    publish(controller);
+    memcpy(coefficients, own, count * sizeof *own);
+    return ANC_OK;
+}
+
+static anc_status check_coefficients(const float *coefficients, size_t count)
+{
+    if (anc_kernels->in_range(coefficients, count))
+        return ANC_OK;
+    return ANC_FAIL(ANC_ERR_NONFINITE, "the coefficients hold NaN, infinity or a huge value, as "
+                                       "those of a diverged controller do; all must be finite");
+}
+
+anc_status anc_ctx_set_coefficients(anc_ctx *controller, const float *coefficients, size_t count)
+{
+    float *own;
+    ANC_REQUIRE(coefficients);
+    ANC_TRY(find_coefficients(controller, count, &own));
+    ANC_TRY(check_coefficients(coefficients, count));
+    publish(controller);
+    memcpy(own, coefficients, count * sizeof *own);
+    adopt(controller);
+    return ANC_OK;
+}
+
+/* What a file holds must be fit to run: this stands before saving, and after loading. */
+static anc_status check_stored(const anc_ctx *controller)
+{
+    const anc_state *state = &controller->state;
+    if (controller->algorithm == &anc_custom)
+        return ANC_FAIL(ANC_ERR_ARGUMENT,
+                        "a custom controller cannot be saved, since its algorithm "
+                        "is your own code; save its filter as a fixed one");
+    for (const anc_state_row *row = state->rows; row < state->rows + state->row_count; row++)
+        if (row->spec && row->spec->learned)
+            ANC_TRY(check_coefficients(anc_state_memory(state, row),
+                                       anc_product(row->rank, row->shape)));
+    return ANC_OK;
+}
+
+static void release(void *self)
+{
+    anc_ctx *controller = self;
+    anc_speakers_release(&controller->model);
+    anc_state_release(&controller->state);
+    if (!controller->instance)
+        return;
+    if (controller->algorithm->release)
+        controller->algorithm->release(controller->instance);
+    anc_plant_destroy((anc_plant *)controller->instance->plant);
+    free(controller->instance);
+}
+
+static void describe(const void *self, anc_depth depth, anc_record *record)
+{
+    const anc_ctx *controller = self;
+    const anc_signature *signature = &controller->algorithm->signature;
+    anc_record_text(record, "algorithm", signature->name);
+    for (size_t t = 0; t < ANC_MAX_TABLES; t++)
+        anc_settings_record(record, signature->tables[t], controller->instance);
+    anc_plant_record(controller->instance->plant, depth, record);
+    if (depth == ANC_DEPTH_SUMMARY) {
+        anc_record_integer(record, "block", anc_ctx_block(controller));
+        return;
+    }
+    publish(controller);
+    if (depth == ANC_DEPTH_STORED)
+        anc_record_fail(record, check_stored(controller));
+    anc_state_record(&controller->state, depth, record);
+}
+
+static anc_status restore_state(anc_ctx *controller, anc_depth depth, const anc_record *record)
+{
+    ANC_TRY(anc_state_restore(&controller->state, ANC_DEPTH_STORED, record));
+    adopt(controller);
+    return depth == ANC_DEPTH_STORED ? check_stored(controller)
+                                     : anc_state_restore(&controller->state, depth, record);
+}
+
+static anc_status restore(void **self, anc_depth depth, const anc_record *record,
+                          const anc_options *options)
+{
+    const anc_entry *algorithm;
+    anc_plant *plant;
+    ANC_TRY(anc_record_expect(record, "algorithm", ANC_VALUE_TEXT, 1, &algorithm));
+    ANC_TRY(anc_plant_restore(&plant, record));
+    anc_ctx *controller = NULL;
+    const anc_status status = anc_ctx_create(&controller, algorithm->data, plant, options);
+    anc_plant_destroy(plant);
+    ANC_TRY(status);
+    ANC_HAND_OVER(self, controller, restore_state(controller, depth, record));
+}
+
+const anc_class anc_ctx_class = {"controller", 1, release, describe, restore};

@@ -1,0 +1,55 @@
+/* Inside a controller: an algorithm, and the shell around it. */
+#ifndef ANC_CONTROL_CONTROLLER_H
+#define ANC_CONTROL_CONTROLLER_H
+
+#include "acoustics/speakers.h"
+#include "control/algorithm.h"
+
+#include <anc/control.h>
+
+typedef struct {
+    size_t heard, rendered, adapted; /* frames of the current span */
+    size_t pause;                    /* frames until adaptation goes on */
+    bool any_bad;                    /* whether `bad` has a mark */
+} anc_shell_clock;
+
+struct anc_ctx {
+    anc_object object;
+    const anc_algorithm *algorithm;
+    anc_instance *instance;
+    anc_state state;
+
+    anc_shell_clock *clock;
+    float *reference, *error, *played, *disturbance; /* [span][channels] */
+    bool *bad;                                       /* [span]: the frame had a bad sample */
+    anc_speakers model;                              /* for rebuilding the disturbance */
+    anc_status notice; /* trouble in this call that did not stop the audio */
+};
+
+extern const anc_class anc_ctx_class;
+extern const anc_state_spec anc_shell_state[];
+
+/* The shell's own memory and plans. */
+void anc_shell_layout(anc_ctx *controller, anc_state *state);
+anc_status anc_shell_start(anc_ctx *controller);
+
+/* The three steps, unchecked and without flushing denormals, for a loop within the library. Listen
+ * to at most the rest of the span; then speak and learn in turns, each within one block. */
+void anc_shell_listen(anc_ctx *controller, const float *reference, size_t frames);
+anc_status anc_shell_speak(anc_ctx *controller, float *output, size_t frames);
+anc_status anc_shell_learn(anc_ctx *controller, const float *error, size_t frames);
+
+static inline size_t anc_shell_span_left(const anc_ctx *controller)
+{
+    return controller->instance->span - controller->clock->heard;
+}
+
+/* Frames that can be rendered before more errors are needed. */
+static inline size_t anc_shell_block_left(const anc_ctx *controller)
+{
+    const size_t block = controller->instance->block, adapted = controller->clock->adapted;
+    const size_t start = block == 1 ? adapted : adapted - adapted % block;
+    return start + block - controller->clock->rendered;
+}
+
+#endif

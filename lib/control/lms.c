@@ -1,0 +1,245 @@
+#include "control/lms.h"
+
+#include "core/error.h"
+#include "core/util.h"
+#include "dsp/samples.h"
+
+/* Running sums keep the rounding of all that passed through them. They are made afresh after this
+ * many filter lengths. */
+enum { REFRESH_LENGTHS = 2 };
+
+const anc_state_spec anc_lms_state[] = {
+    [ANC_LMS_COEFFICIENTS] = {"coefficients", true, "The filter, (I, J, taps)"},
+    [ANC_LMS_DELAY_LINES] = {"delay_lines", false,
+                             "The recent reference, plain and filtered, and its running sums"},
+    {0},
+};
+
+static size_t filter_count(const anc_lms *lms)
+{
+    return lms->block.references * lms->block.speakers;
+}
+
+static size_t path_count(const anc_lms *lms)
+{
+    return filter_count(lms) * lms->block.mics;
+}
+
+void anc_lms_layout(anc_lms *lms, const anc_plant *plant, size_t taps, anc_state *state)
+{
+    const anc_state_spec *lines = &anc_lms_state[ANC_LMS_DELAY_LINES];
+    /* An odd number of cache lines, so that the channels do not evict each other. */
+    const size_t stride = 16 * (anc_divide_up(taps + (size_t)2 * ANC_GRID, 16) | 1);
+    anc_lms_block *block = &lms->block;
+    *block =
+        (anc_lms_block){plant->references, plant->speakers, plant->mics, taps, .stride = stride};
+    lms->heads = (anc_heads){.inputs = plant->references, .outputs = plant->speakers};
+    lms->paths = plant->paths[ANC_PATH_SECONDARY];
+    lms->paths.outputs *= lms->paths.inputs;
+    lms->paths.inputs = 1;
+
+    lms->coefficients = anc_state_learned(state, &anc_lms_state[ANC_LMS_COEFFICIENTS], 3,
+                                          (size_t[]){plant->references, plant->speakers, taps});
+    for (size_t i = 0; i < plant->references; i++)
+        anc_convolver_layout(&lms->filters[i], &lms->paths, state, lines);
+    ANC_TAKE(state, lines, block->reference, plant->references * stride);
+    ANC_TAKE(state, lines, block->filtered, anc_times(path_count(lms), stride));
+    ANC_TAKE(state, lines, block->correlations, path_count(lms) * ANC_GRID);
+    ANC_TAKE(state, lines, block->gains, plant->mics * 2 * ANC_GRID);
+    ANC_TAKE(state, lines, lms->heads.taps, filter_count(lms) * 2 * ANC_GRID);
+    ANC_TAKE(state, lines, lms->heads.sums, plant->speakers * ANC_GRID);
+    ANC_TAKE(state, lines, lms->weights, anc_times(filter_count(lms), stride));
+    ANC_TAKE(state, lines, lms->power, stride);
+    ANC_TAKE(state, lines, lms->energies, ANC_GRID);
+    ANC_TAKE(state, lines, lms->clock, 1);
+    ANC_TAKE(state, ANC_WORKSPACE, lms->scratch, stride);
+}
+
+anc_status anc_lms_start(anc_lms *lms)
+{
+    for (size_t i = 0; i < lms->block.references; i++)
+        ANC_TRY(anc_convolver_start(&lms->filters[i], &lms->paths));
+    return ANC_OK;
+}
+
+void anc_lms_release(anc_lms *lms)
+{
+    for (size_t i = 0; i < lms->block.references; i++)
+        anc_convolver_release(&lms->filters[i]);
+}
+
+static void track_energy(anc_lms *lms, size_t first, size_t frames)
+{
+    const anc_lms_block *block = &lms->block;
+    const size_t now = block->taps + ANC_GRID + first;
+    float *restrict power = lms->power + now;
+    for (size_t path = 0; path < path_count(lms); path++) {
+        const float *filtered = block->filtered + path * block->stride + now;
+        for (size_t t = 0; t < frames; t++)
+            power[t] += filtered[t] * filtered[t];
+    }
+    double energy = lms->clock->energy;
+    for (size_t t = 0; t < frames; t++) {
+        energy += (double)power[t] - (power - block->taps)[t];
+        lms->energies[first + t] = energy;
+    }
+    lms->clock->energy = energy;
+}
+
+void anc_lms_listen(anc_lms *lms, const float *reference, size_t frames)
+{
+    const anc_lms_block *block = &lms->block;
+    const size_t first = lms->clock->heard, now = block->taps + first;
+    for (size_t i = 0; i < block->references; i++) {
+        anc_copy_strided(block->reference + i * block->stride + now, 1, reference + i,
+                         block->references, frames);
+        float *filtered = block->filtered + i * lms->paths.outputs * block->stride + ANC_GRID + now;
+        anc_convolver_run_strided(&lms->filters[i], reference + i, block->references,
+                                  &(anc_strided){filtered, 1, block->stride}, frames);
+    }
+    anc_kernels->feed_heads(&lms->heads, reference, block->references, first, frames);
+    track_energy(lms, first, frames);
+    lms->clock->heard += frames;
+}
+
+/* Applies the block's updates so far to one filter's weights. */
+static void apply_updates(const anc_lms *lms, size_t filter, float *weights)
+{
+    const anc_lms_block *block = &lms->block;
+    for (size_t k = 0; k < block->mics; k++)
+        anc_kernels->correlate(
+            weights, block->taps, block->gains + (2 * k + 1) * ANC_GRID, lms->clock->adapted,
+            block->filtered + (filter * block->mics + k) * block->stride + ANC_GRID + 1);
+    /* As a difference, so that a small leak is not rounded away with the scale. */
+    const float lost = (float)(1 - lms->clock->scale);
+    if (lost != 0)
+        for (size_t n = 0; n < block->taps; n++)
+            weights[n] -= lost * weights[n];
+}
+
+/* Starts from the weights as they stand: no updates yet, and the output that they give for the
+ * reference heard so far. */
+static void begin_from_weights(anc_lms *lms)
+{
+    const anc_lms_block *block = &lms->block;
+    for (size_t k = 0; k < block->mics; k++)
+        memset(block->gains + (2 * k + 1) * ANC_GRID, 0, ANC_GRID * sizeof(float));
+    lms->clock->scale = lms->clock->growth = 1;
+    for (size_t t = 0; t < lms->clock->adapted; t++)
+        lms->clock->scales[t] = 1;
+    for (size_t j = 0; j < block->speakers; j++) {
+        float *sums = memset(lms->heads.sums + j * ANC_GRID, 0, ANC_GRID * sizeof(float));
+        for (size_t i = 0; i < block->references; i++) {
+            const float *weights = lms->weights + (i * block->speakers + j) * block->stride;
+            float *head = lms->heads.taps + (2 * (j * block->references + i) + 1) * ANC_GRID;
+            for (size_t tap = 0; tap < anc_min(ANC_GRID, block->taps); tap++)
+                head[tap] = weights[block->taps - 1 - tap];
+            anc_kernels->correlate(sums, ANC_GRID, weights, block->taps,
+                                   block->reference + i * block->stride + 1);
+        }
+    }
+}
+
+/* Moves histories of `past` frames on by a block, and zeroes the new one. */
+static void slide(float *histories, size_t channels, size_t stride, size_t past)
+{
+    for (size_t c = 0; c < channels; c++, histories += stride) {
+        memmove(histories, histories + ANC_GRID, past * sizeof *histories);
+        memset(histories + past, 0, ANC_GRID * sizeof *histories);
+    }
+}
+
+static void refresh_sums(anc_lms *lms)
+{
+    const anc_lms_block *block = &lms->block;
+    memset(block->correlations, 0, path_count(lms) * ANC_GRID * sizeof(float));
+    for (size_t path = 0; path < path_count(lms); path++)
+        anc_kernels->correlate(block->correlations + path * ANC_GRID, ANC_GRID,
+                               block->reference + path / lms->paths.outputs * block->stride,
+                               block->taps, block->filtered + path * block->stride);
+    double energy = 0;
+    for (size_t n = 0; n < block->taps; n++)
+        energy += lms->power[ANC_GRID + n];
+    lms->clock->energy = energy;
+    lms->clock->stale = 0;
+}
+
+static void finish_block_if_done(anc_lms *lms)
+{
+    const anc_lms_block *block = &lms->block;
+    anc_lms_clock *clock = lms->clock;
+    if (clock->rendered < ANC_GRID || clock->adapted < ANC_GRID)
+        return;
+    for (size_t filter = 0; filter < filter_count(lms); filter++) {
+        apply_updates(lms, filter, lms->weights + filter * block->stride);
+        slide(block->filtered + filter * block->mics * block->stride, block->mics, block->stride,
+              block->taps + ANC_GRID);
+    }
+    slide(block->reference, block->references, block->stride, block->taps);
+    slide(lms->power, 1, block->stride, block->taps + ANC_GRID);
+    clock->heard = clock->rendered = clock->adapted = 0;
+    clock->stale += ANC_GRID;
+    if (clock->stale >= REFRESH_LENGTHS * block->taps)
+        refresh_sums(lms);
+    begin_from_weights(lms);
+}
+
+void anc_lms_render(anc_lms *lms, float *output, size_t frames)
+{
+    anc_lms_clock *clock = lms->clock;
+    const size_t first = clock->rendered, speakers = lms->block.speakers;
+    anc_kernels->correct_lms(&lms->block, lms->heads.sums, first, frames);
+    for (size_t j = 0; j < speakers; j++)
+        anc_copy_strided(output + j, speakers, lms->heads.sums + j * ANC_GRID + first, 1, frames);
+    if (clock->scale != 1)
+        for (size_t t = !first; t < frames; t++)
+            for (size_t j = 0; j < speakers; j++)
+                output[t * speakers + j] *= clock->scales[first + t - 1];
+    clock->rendered += frames;
+    finish_block_if_done(lms);
+}
+
+void anc_lms_adapt(anc_lms *lms, const float *error, const float *rates, double keep, size_t frames)
+{
+    anc_lms_clock *clock = lms->clock;
+    const size_t first = clock->adapted, mics = lms->block.mics;
+    const double regrow = keep == 1 ? 1 : 1 / keep;
+    double scale = clock->scale, growth = clock->growth;
+    float *gains = lms->block.gains + ANC_GRID + first;
+    for (size_t t = 0; t < frames; t++) {
+        scale *= keep;
+        growth *= regrow;
+        clock->scales[first + t] = (float)scale;
+        const float rate = rates[t] * (float)growth;
+        for (size_t k = 0; k < mics; k++)
+            gains[k * 2 * ANC_GRID + t] = rate * error[t * mics + k];
+    }
+    clock->scale = scale;
+    clock->growth = growth;
+    clock->adapted += frames;
+    finish_block_if_done(lms);
+}
+
+static void reverse(float *to, const float *from, size_t count)
+{
+    for (size_t n = 0; n < count; n++)
+        to[n] = from[count - 1 - n];
+}
+
+void anc_lms_publish(anc_lms *lms)
+{
+    const size_t taps = lms->block.taps;
+    for (size_t filter = 0; filter < filter_count(lms); filter++) {
+        memcpy(lms->scratch, lms->weights + filter * lms->block.stride, taps * sizeof(float));
+        apply_updates(lms, filter, lms->scratch);
+        reverse(lms->coefficients + filter * taps, lms->scratch, taps);
+    }
+}
+
+void anc_lms_adopt(anc_lms *lms)
+{
+    const size_t taps = lms->block.taps;
+    for (size_t filter = 0; filter < filter_count(lms); filter++)
+        reverse(lms->weights + filter * lms->block.stride, lms->coefficients + filter * taps, taps);
+    begin_from_weights(lms);
+}

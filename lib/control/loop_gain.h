@@ -1,0 +1,36 @@
+/* How close a filtered-x algorithm is to ringing.
+ *
+ * An update shows in the error only after the secondary path's delay D, so each mode of the filter
+ * is an integrator in a delayed loop. That is stable while rate * eigenvalue * D < pi / 2, where
+ * the rate is step / energy. A broadband reference spreads its energy over many modes and a tone
+ * puts it all in two, so no one step suits both. The eigenvalues are the filtered reference's
+ * spectrum, and |S|^2 D is at most |S| |dS/dw|; this tracks the largest of their products. */
+#ifndef ANC_CONTROL_LOOP_GAIN_H
+#define ANC_CONTROL_LOOP_GAIN_H
+
+#include "acoustics/plant.h"
+
+enum { ANC_LOOP_GAIN_PERIOD = 256 }; /* frames between updates */
+
+typedef struct {
+    const anc_filters *paths;
+    size_t taps, bins;
+    anc_fft fft;
+    float *weights;  /* [bin]: the paths' share */
+    float *spectrum; /* [bin]: the reference's, smoothed over time */
+} anc_loop_gain;
+
+void anc_loop_gain_layout(anc_loop_gain *gain, const anc_filters *paths, size_t taps,
+                          anc_state *state, const anc_state_spec *spec);
+anc_status anc_loop_gain_start(anc_loop_gain *gain);
+void anc_loop_gain_release(anc_loop_gain *gain);
+
+/* Gives eigenvalue * D for the worst mode, from the last `taps` samples of each reference, which
+ * lie `stride` floats apart. Real-time safe. */
+double anc_loop_gain_update(anc_loop_gain *gain, const float *history, size_t references,
+                            size_t stride);
+
+/* The mean delay of the paths' energy, in frames. Fails if they are silent. */
+anc_status anc_mean_delay(const anc_filters *paths, double *delay);
+
+#endif

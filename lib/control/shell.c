@@ -1,0 +1,281 @@
+/* What surrounds every algorithm as it streams: clean the input, render, limit, rebuild the
+ * disturbance, adapt. */
+#include "control/controller.h"
+#include "core/check.h"
+#include "core/error.h"
+#include "core/util.h"
+#include "dsp/samples.h"
+
+const anc_state_spec anc_shell_state[] = {
+    {"shell", false, "The frames that await their error, and the output on its way to the mics"},
+    {0},
+};
+
+void anc_shell_layout(anc_ctx *controller, anc_state *state)
+{
+    const anc_plant *plant = controller->instance->plant;
+    const size_t span = controller->instance->span;
+    ANC_TAKE(state, anc_shell_state, controller->clock, 1);
+    ANC_TAKE(state, anc_shell_state, controller->bad, span);
+    ANC_TAKE(state, ANC_WORKSPACE, controller->reference, span * plant->references);
+    if (controller->algorithm->adapt)
+        ANC_TAKE(state, ANC_WORKSPACE, controller->error, anc_times(span, plant->mics));
+    if (controller->algorithm->needs_output) {
+        ANC_TAKE(state, anc_shell_state, controller->played, span * plant->speakers);
+        ANC_TAKE(state, ANC_WORKSPACE, controller->disturbance, anc_times(span, plant->mics));
+        anc_speakers_layout(&controller->model, plant, false, state, anc_shell_state);
+    }
+}
+
+anc_status anc_shell_start(anc_ctx *controller)
+{
+    return controller->algorithm->needs_output ? anc_speakers_start(&controller->model) : ANC_OK;
+}
+
+/* Copies frames into the span from `first` on, and marks those with a bad sample. */
+static inline const float *take_in(anc_ctx *controller, float *span, const float *samples,
+                                   size_t channels, size_t first, size_t frames)
+{
+    float *clean = span + first * channels;
+    if (anc_copy_clean(clean, samples, frames * channels))
+        return clean;
+    for (size_t n = 0; n < frames * channels; n++)
+        controller->bad[first + n / channels] |= !anc_is_sample(samples[n]);
+    controller->clock->any_bad = true;
+    if (controller->notice == ANC_OK)
+        controller->notice = ANC_ERR_NONFINITE;
+    return clean;
+}
+
+static void finish_span_if_done(anc_ctx *controller)
+{
+    anc_shell_clock *clock = controller->clock;
+    const size_t span = controller->instance->span;
+    if (clock->rendered < span || clock->adapted < span)
+        return;
+    if (clock->any_bad)
+        memset(controller->bad, 0, span * sizeof *controller->bad);
+    *clock = (anc_shell_clock){.pause = clock->pause};
+}
+
+void anc_shell_listen(anc_ctx *controller, const float *reference, size_t frames)
+{
+    reference = take_in(controller, controller->reference, reference,
+                        controller->instance->plant->references, controller->clock->heard, frames);
+    if (controller->algorithm->listen)
+        controller->algorithm->listen(controller->instance, reference, frames);
+    controller->clock->heard += frames;
+}
+
+static void limit(anc_ctx *controller, float *output, size_t count)
+{
+    const float most = (float)controller->instance->limit;
+    if (!anc_copy_clean(output, output, count))
+        controller->notice = ANC_ERR_DIVERGED;
+    if (most < INFINITY)
+        for (size_t n = 0; n < count; n++)
+            output[n] = anc_clip(output[n], most);
+}
+
+anc_status anc_shell_speak(anc_ctx *controller, float *output, size_t frames)
+{
+    const anc_plant *plant = controller->instance->plant;
+    anc_shell_clock *clock = controller->clock;
+    const anc_status status = controller->algorithm->render(
+        controller->instance, controller->reference + clock->rendered * plant->references, output,
+        frames);
+    if (status != ANC_OK) {
+        clock->heard = clock->rendered;
+        return status;
+    }
+    limit(controller, output, frames * plant->speakers);
+    if (controller->played)
+        memcpy(controller->played + clock->rendered * plant->speakers, output,
+               frames * plant->speakers * sizeof *output);
+    clock->rendered += frames;
+    if (!controller->algorithm->adapt)
+        clock->adapted = clock->rendered;
+    finish_span_if_done(controller);
+    return ANC_OK;
+}
+
+static void rebuild_disturbance(anc_ctx *controller, const float *error, size_t frames)
+{
+    const anc_plant *plant = controller->instance->plant;
+    const size_t first = controller->clock->adapted;
+    float *disturbance = controller->disturbance + first * plant->mics;
+    anc_speakers_play(&controller->model, controller->played + first * plant->speakers, disturbance,
+                      frames);
+    for (size_t n = 0; n < frames * plant->mics; n++)
+        disturbance[n] = error[n] - disturbance[n];
+}
+
+/* How many of the frames from `first` are all paused, or all not. A bad sample pauses adaptation
+ * until the zero that took its place has passed through the filter and the secondary path. */
+static size_t run_of_one_kind(anc_ctx *controller, size_t first, size_t frames, bool *paused)
+{
+    anc_shell_clock *clock = controller->clock;
+    const anc_instance *instance = controller->instance;
+    *paused = clock->pause || (clock->any_bad && controller->bad[first]);
+    if (!*paused && !clock->any_bad)
+        return frames;
+    size_t run = 0;
+    for (; run < frames && *paused == (clock->pause || controller->bad[first + run]); run++) {
+        if (controller->bad[first + run])
+            clock->pause =
+                instance->taps + anc_filters_length(&instance->plant->paths[ANC_PATH_SECONDARY]);
+        clock->pause -= *paused;
+    }
+    return run;
+}
+
+anc_status anc_shell_learn(anc_ctx *controller, const float *error, size_t frames)
+{
+    const anc_algorithm *algorithm = controller->algorithm;
+    if (!algorithm->adapt)
+        return ANC_OK;
+    const anc_plant *plant = controller->instance->plant;
+    const size_t first = controller->clock->adapted, end = first + frames;
+    error = take_in(controller, controller->error, error, plant->mics, first, frames);
+    if (algorithm->needs_output)
+        rebuild_disturbance(controller, error, frames);
+
+    anc_status status = ANC_OK;
+    for (size_t at = first, run; at < end && status == ANC_OK; at += run) {
+        anc_outcome outcome = {.error = controller->error + at * plant->mics};
+        if (algorithm->needs_output) {
+            outcome.output = controller->played + at * plant->speakers;
+            outcome.disturbance = controller->disturbance + at * plant->mics;
+        }
+        run = run_of_one_kind(controller, at, end - at, &outcome.paused);
+        status = algorithm->adapt(controller->instance, &outcome, run);
+    }
+    controller->clock->adapted = end;
+    finish_span_if_done(controller);
+    return status;
+}
+
+/* One run of frames within a span. Without `error`, it is only rendered. */
+static anc_status run_frames(anc_ctx *controller, const float *reference, const float *error,
+                             float *output, size_t frames)
+{
+    const anc_plant *plant = controller->instance->plant;
+    anc_shell_listen(controller, reference, frames);
+    if (!error || !controller->algorithm->needs_output) {
+        if (error)
+            ANC_TRY(anc_shell_learn(controller, error, frames));
+        return anc_shell_speak(controller, output, frames);
+    }
+    /* The output may be about to overwrite the error. */
+    error = take_in(controller, controller->error, error, plant->mics, controller->clock->adapted,
+                    frames);
+    for (size_t done = 0, run; done < frames; done += run) {
+        run = anc_min(frames - done, anc_shell_block_left(controller));
+        ANC_TRY(anc_shell_speak(controller, output + done * plant->speakers, run));
+        ANC_TRY(anc_shell_learn(controller, error + done * plant->mics, run));
+    }
+    return ANC_OK;
+}
+
+static anc_status run_spans(anc_ctx *controller, const float *reference, const float *error,
+                            float *output, size_t frames)
+{
+    const anc_plant *plant = controller->instance->plant;
+    for (size_t done = 0, run; done < frames; done += run) {
+        run = anc_min(frames - done, anc_shell_span_left(controller));
+        ANC_TRY(run_frames(controller, reference + done * plant->references,
+                           error ? error + done * plant->mics : NULL,
+                           output + done * plant->speakers, run));
+    }
+    return ANC_OK;
+}
+
+static size_t frames_awaiting_error(const anc_ctx *controller)
+{
+    return controller->clock->rendered - controller->clock->adapted;
+}
+
+static anc_status process(anc_ctx *controller, const float *reference, const float *error,
+                          float *output, size_t frames)
+{
+    ANC_REQUIRE(reference);
+    if (controller->algorithm->adapt && !error)
+        return ANC_FAIL(ANC_ERR_ARGUMENT,
+                        "a %s controller needs the error as well as the reference",
+                        controller->algorithm->signature.name);
+    if (frames_awaiting_error(controller))
+        return ANC_FAIL(ANC_ERR_ARGUMENT,
+                        "%zu rendered frames still await their error; call adapt before process",
+                        frames_awaiting_error(controller));
+    return run_spans(controller, reference, error, output, frames);
+}
+
+static anc_status render(anc_ctx *controller, const float *reference, float *output, size_t frames)
+{
+    ANC_REQUIRE(reference);
+    if (controller->algorithm->adapt && frames > anc_shell_block_left(controller))
+        return ANC_FAIL(ANC_ERR_ARGUMENT,
+                        "cannot render %zu frames: the controller's block is %zu, with %zu left "
+                        "before it needs the error; call adapt in between, or use process",
+                        frames, controller->instance->block, anc_shell_block_left(controller));
+    return run_spans(controller, reference, NULL, output, frames);
+}
+
+static anc_float_mode enter(anc_ctx *controller)
+{
+    controller->notice = ANC_OK;
+    return anc_flush_denormals();
+}
+
+/* After a failure the output is silence; after a notice it stands. */
+static anc_status leave(anc_ctx *controller, anc_float_mode mode, anc_status status, float *output,
+                        size_t frames)
+{
+    anc_float_mode_set(mode);
+    if (status != ANC_OK && output)
+        memset(output, 0, frames * controller->instance->plant->speakers * sizeof *output);
+    if (status != ANC_OK || controller->notice == ANC_OK)
+        return status;
+    return anc_set_error(controller->notice,
+                         controller->notice == ANC_ERR_NONFINITE
+                             ? "NaN or infinity in the controller's input counted as zero, and "
+                               "adaptation is paused; check where it comes from"
+                             : "the controller diverged: its output was not finite, and silence "
+                               "took its place; reset it, and check its step and its plant");
+}
+
+anc_status anc_ctx_process(anc_ctx *controller, const float *reference, const float *error,
+                           float *output, size_t frames)
+{
+    ANC_REQUIRE(controller);
+    if (frames == 0)
+        return ANC_OK;
+    ANC_REQUIRE(output);
+    const anc_float_mode mode = enter(controller);
+    return leave(controller, mode, process(controller, reference, error, output, frames), output,
+                 frames);
+}
+
+anc_status anc_ctx_render(anc_ctx *controller, const float *reference, float *output, size_t frames)
+{
+    ANC_REQUIRE(controller);
+    if (frames == 0)
+        return ANC_OK;
+    ANC_REQUIRE(output);
+    const anc_float_mode mode = enter(controller);
+    return leave(controller, mode, render(controller, reference, output, frames), output, frames);
+}
+
+anc_status anc_ctx_adapt(anc_ctx *controller, const float *error, size_t frames)
+{
+    ANC_REQUIRE(controller);
+    if (frames == 0 || !controller->algorithm->adapt)
+        return ANC_OK;
+    ANC_REQUIRE(error);
+    if (frames > frames_awaiting_error(controller))
+        return ANC_FAIL(ANC_ERR_ARGUMENT,
+                        "%zu frames of error were given, but %zu await theirs; call render first",
+                        frames, frames_awaiting_error(controller));
+    const anc_float_mode mode = enter(controller);
+    return leave(controller, mode, anc_shell_learn(controller, error, frames), NULL, 0);
+}

@@ -1,0 +1,203 @@
+#include "dsp/convolver.h"
+
+#include "core/error.h"
+#include "core/util.h"
+#include "dsp/samples.h"
+
+#include <string.h>
+
+enum {
+    GROWTH = 8,           /* blocks of one stage in a block of the next */
+    MOST_PARTITIONS = 24, /* beyond this, a further stage repays its FFTs */
+};
+
+void anc_filters_read(const anc_filters *filters, size_t input, size_t output, size_t first,
+                      size_t count, float *taps)
+{
+    const float *filter = filters->values + (input * filters->outputs + output) * filters->taps;
+    const size_t from = anc_max(first, filters->delay);
+    const size_t to = anc_min(first + count, anc_filters_length(filters));
+    memset(taps, 0, count * sizeof *taps);
+    if (from < to)
+        memcpy(taps + from - first, filter + filters->skip + from - filters->delay,
+               (to - from) * sizeof *taps);
+}
+
+static anc_convolver_stage *last_stage(anc_convolver *convolver)
+{
+    return &convolver->stages[convolver->stage_count - 1];
+}
+
+void anc_convolver_layout(anc_convolver *convolver, const anc_filters *filters, anc_state *state,
+                          const anc_state_spec *spec)
+{
+    const size_t inputs = filters->inputs, outputs = filters->outputs;
+    const size_t length = anc_filters_length(filters);
+    convolver->stage_count = 0;
+    for (size_t block = ANC_GRID, last = false; !last; block *= GROWTH) {
+        anc_convolver_stage *stage = &convolver->stages[convolver->stage_count++];
+        const size_t needed = anc_max(anc_divide_up(length - 1, block), 1);
+        last = needed <= MOST_PARTITIONS || block == ANC_CONVOLVER_PERIOD;
+        stage->block = block;
+        stage->partitions = last ? needed : GROWTH - 1;
+        const size_t spectra = anc_times(stage->partitions * 2 * block, inputs);
+        ANC_TAKE(state, ANC_WORKSPACE, stage->filters, anc_times(spectra, outputs));
+        ANC_TAKE(state, spec, stage->ring, spectra);
+        ANC_TAKE(state, spec, stage->ahead, outputs * block);
+    }
+    /* The first stage's share is where the heads add theirs. */
+    convolver->heads = (anc_heads){inputs, outputs, .sums = convolver->stages[0].ahead};
+    ANC_TAKE(state, ANC_WORKSPACE, convolver->heads.taps, inputs * outputs * 2 * ANC_GRID);
+    ANC_TAKE(state, spec, convolver->recent, inputs * last_stage(convolver)->block);
+    ANC_TAKE(state, spec, convolver->position, 1);
+}
+
+/* The block `age` + 1 blocks ago reaches the current one through taps age * block and on, two
+ * blocks' worth of them. */
+static void load_stage(const anc_convolver_stage *stage, const anc_filters *filters)
+{
+    const size_t size = stage->partitions * filters->inputs;
+    const float scale = 1.0F / (float)stage->fft.size;
+    for (size_t o = 0; o < filters->outputs; o++) {
+        for (size_t slot = 0; slot < size; slot++) {
+            const size_t age = slot / filters->inputs, i = slot % filters->inputs;
+            anc_filters_read(filters, i, o, age * stage->block, stage->fft.size, stage->fft.signal);
+            for (size_t n = 0; n < stage->fft.size; n++)
+                stage->fft.signal[n] *= scale;
+            anc_fft_forward(&stage->fft);
+            anc_kernels->split_spectrum(stage->filters + o * size * stage->fft.size +
+                                            slot * ANC_CHUNK,
+                                        size * ANC_CHUNK, stage->fft.spectrum, stage->block);
+        }
+    }
+}
+
+/* How many earlier blocks a stage serves its current block from. */
+static size_t blocks_behind(anc_convolver *convolver, const anc_convolver_stage *stage,
+                            uint64_t index)
+{
+    return stage == last_stage(convolver) ? stage->partitions : (size_t)(index % GROWTH);
+}
+
+static uint64_t block_index(const anc_convolver *convolver, const anc_convolver_stage *stage)
+{
+    return *convolver->position >> __builtin_ctzll(stage->block);
+}
+
+/* Where in the ring the block before the current one lies. */
+static size_t newest_slot(const anc_convolver *convolver, const anc_convolver_stage *stage)
+{
+    const size_t turn = (size_t)(block_index(convolver, stage) % stage->partitions);
+    return (stage->partitions - 1 - turn) * convolver->heads.inputs;
+}
+
+static void remember_block(anc_convolver *convolver, const anc_convolver_stage *stage)
+{
+    const size_t inputs = convolver->heads.inputs, span = last_stage(convolver)->block;
+    const float *block = convolver->recent + ((*convolver->position - stage->block) & (span - 1));
+    float *slot = stage->ring + newest_slot(convolver, stage) * ANC_CHUNK;
+    for (size_t i = 0; i < inputs; i++) {
+        anc_fft_padded(&stage->fft, block + i * span, stage->block, 0);
+        anc_kernels->split_spectrum(slot + i * ANC_CHUNK, stage->partitions * inputs * ANC_CHUNK,
+                                    stage->fft.spectrum, stage->block);
+    }
+}
+
+static void prepare_block(anc_convolver *convolver, const anc_convolver_stage *stage)
+{
+    const size_t inputs = convolver->heads.inputs, block = stage->block;
+    const size_t size = stage->partitions * inputs, newest = newest_slot(convolver, stage);
+    const size_t behind = blocks_behind(convolver, stage, block_index(convolver, stage));
+    const anc_convolver_stage *above = stage == last_stage(convolver) ? NULL : stage + 1;
+    for (size_t o = 0; o < convolver->heads.outputs; o++) {
+        float *ahead = stage->ahead + o * block;
+        const float *own = stage->fft.signal + block;
+        const float *inherited = above ? above->ahead + o * above->block + behind * block : NULL;
+        if (behind) {
+            anc_kernels->mix_spectra(stage->fft.spectrum, block,
+                                     stage->filters + o * size * stage->fft.size, stage->ring, size,
+                                     newest, behind * inputs);
+            anc_fft_inverse(&stage->fft);
+        }
+        if (behind && inherited)
+            for (size_t n = 0; n < block; n++)
+                ahead[n] = own[n] + inherited[n];
+        else
+            memcpy(ahead, inherited ? inherited : own, block * sizeof *ahead);
+    }
+}
+
+static void start_block(anc_convolver *convolver)
+{
+    for (size_t s = convolver->stage_count; s-- > 0;) {
+        const anc_convolver_stage *stage = &convolver->stages[s];
+        if (*convolver->position & (stage->block - 1))
+            continue;
+        if (blocks_behind(convolver, stage, block_index(convolver, stage)))
+            remember_block(convolver, stage);
+        prepare_block(convolver, stage);
+    }
+}
+
+/* Feeds the heads the frames of the current block that have already come. */
+static void replay_block(anc_convolver *convolver)
+{
+    const size_t span = last_stage(convolver)->block, done = *convolver->position % ANC_GRID;
+    const float *block = convolver->recent + (*convolver->position - done) % span;
+    float frame[ANC_CONVOLVER_INPUTS];
+    for (size_t t = 0; t < done; t++) {
+        for (size_t i = 0; i < convolver->heads.inputs; i++)
+            frame[i] = block[i * span + t];
+        anc_kernels->feed_heads(&convolver->heads, frame, 0, t, 1);
+    }
+}
+
+void anc_convolver_load(anc_convolver *convolver, const anc_filters *filters)
+{
+    float *head = convolver->heads.taps;
+    for (size_t o = 0; o < filters->outputs; o++)
+        for (size_t i = 0; i < filters->inputs; i++, head += 2 * ANC_GRID)
+            anc_filters_read(filters, i, o, 0, ANC_GRID, head + ANC_GRID);
+    for (size_t s = convolver->stage_count; s-- > 0;) {
+        load_stage(&convolver->stages[s], filters);
+        if (*convolver->position)
+            prepare_block(convolver, &convolver->stages[s]);
+    }
+    replay_block(convolver);
+}
+
+anc_status anc_convolver_start(anc_convolver *convolver, const anc_filters *filters)
+{
+    for (size_t s = 0; s < convolver->stage_count; s++)
+        ANC_TRY(anc_fft_create(&convolver->stages[s].fft, 2 * convolver->stages[s].block));
+    if (filters)
+        anc_convolver_load(convolver, filters);
+    return ANC_OK;
+}
+
+void anc_convolver_release(anc_convolver *convolver)
+{
+    for (size_t s = 0; s < ANC_CONVOLVER_STAGES; s++)
+        anc_fft_release(&convolver->stages[s].fft);
+}
+
+void anc_convolver_run_strided(anc_convolver *convolver, const float *input, size_t stride,
+                               const anc_strided *output, size_t frames)
+{
+    const anc_heads *heads = &convolver->heads;
+    const size_t span = last_stage(convolver)->block;
+    for (size_t done = 0, run; done < frames; done += run) {
+        const size_t first = *convolver->position % ANC_GRID;
+        run = anc_min(frames - done, ANC_GRID - first);
+        anc_kernels->feed_heads(heads, input + done * stride, stride, first, run);
+        float *recent = convolver->recent + (*convolver->position & (span - 1));
+        for (size_t i = 0; i < heads->inputs; i++)
+            anc_copy_strided(recent + i * span, 1, input + done * stride + i, stride, run);
+        for (size_t o = 0; o < heads->outputs; o++)
+            anc_copy_strided(output->samples + done * output->frame + o * output->channel,
+                             output->frame, heads->sums + o * ANC_GRID + first, 1, run);
+        *convolver->position += run;
+        if (first + run == ANC_GRID)
+            start_block(convolver);
+    }
+}

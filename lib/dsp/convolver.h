@@ -1,0 +1,86 @@
+/* A matrix of FIR filters, streamed with no latency.
+ *
+ * Time is divided into grid blocks. Within a block, each frame feeds the later ones directly.
+ * What earlier blocks give to a block is worked out by FFT just before it starts. For long
+ * filters, blocks nest in larger ones in the same way: each stage serves its blocks from the
+ * earlier ones within the next stage's block, and the last stage from all of the past.
+ *
+ * So an output never depends on later input, not even in its rounding, nor on how the stream is
+ * cut into calls. */
+#ifndef ANC_DSP_CONVOLVER_H
+#define ANC_DSP_CONVOLVER_H
+
+#include "core/state.h"
+#include "dsp/fft.h"
+
+/* Impulse responses [input][output][taps], of which the first `skip` taps are dropped and the rest
+ * come `delay` frames late. */
+typedef struct {
+    const float *values;
+    size_t inputs, outputs, taps;
+    size_t skip, delay;
+} anc_filters;
+
+/* The length with the skip and delay. */
+static inline size_t anc_filters_length(const anc_filters *filters)
+{
+    return filters->taps - filters->skip + filters->delay;
+}
+
+/* Taps `first` to `first + count` of one filter, with the skip and delay; zero past its end. */
+void anc_filters_read(const anc_filters *filters, size_t input, size_t output, size_t first,
+                      size_t count, float *taps);
+
+enum {
+    ANC_CONVOLVER_INPUTS = 64, /* the most that it takes */
+    ANC_CONVOLVER_STAGES = 3,
+    ANC_CONVOLVER_PERIOD = 2048, /* the largest block */
+};
+
+typedef struct {
+    size_t block, partitions;
+    anc_fft fft;
+    float *filters; /* [output][chunk][partition][input], split spectra */
+    float *ring;    /* [chunk][partition][input], those of recent blocks, the newest first */
+    float *ahead;   /* [output][block]: what this stage and those above give to the current block */
+} anc_convolver_stage;
+
+typedef struct {
+    anc_heads heads;
+    size_t stage_count;
+    anc_convolver_stage stages[ANC_CONVOLVER_STAGES];
+    float *recent;      /* [input][the last stage's block] */
+    uint64_t *position; /* in frames */
+} anc_convolver;
+
+/* Takes the memory for filters of this size; the delay lines go under the row `spec`. */
+void anc_convolver_layout(anc_convolver *convolver, const anc_filters *filters, anc_state *state,
+                          const anc_state_spec *spec);
+
+/* After the layout: plans the FFTs, and loads the filters unless they are NULL. */
+anc_status anc_convolver_start(anc_convolver *convolver, const anc_filters *filters);
+void anc_convolver_release(anc_convolver *convolver);
+
+/* Changes to other filters of the same size, from the next frame on, as if they had always been
+ * there. Real-time safe. */
+void anc_convolver_load(anc_convolver *convolver, const anc_filters *filters);
+
+/* Sample t of channel c lies at samples[t * frame + c * channel]. */
+typedef struct {
+    float *samples;
+    size_t frame, channel;
+} anc_strided;
+
+/* Filters frames that lie `stride` floats apart. Real-time safe. */
+void anc_convolver_run_strided(anc_convolver *convolver, const float *input, size_t stride,
+                               const anc_strided *output, size_t frames);
+
+/* The same for interleaved audio. `output` may be `input` if they have as many channels. */
+static inline void anc_convolver_run(anc_convolver *convolver, const float *input, float *output,
+                                     size_t frames)
+{
+    anc_convolver_run_strided(convolver, input, convolver->heads.inputs,
+                              &(anc_strided){output, convolver->heads.outputs, 1}, frames);
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* Real FFTs, on FFTW or KissFFT. A plan owns its two buffers and serves one thread at a time. */
+#ifndef ANC_DSP_FFT_H
+#define ANC_DSP_FFT_H
+
+#include "dsp/kernels.h"
+
+#include <anc/status.h>
+
+typedef struct {
+    size_t size, bins;     /* bins = size / 2 + 1 */
+    float *signal;         /* [size] */
+    anc_complex *spectrum; /* [bins] */
+    void *forward, *inverse;
+} anc_fft;
+
+/* The least size from `at_least` up that is fast: even, and with factors 2, 3 and 5 alone. */
+size_t anc_fft_size(size_t at_least);
+
+/* Sets up a zeroed plan for such a size. Releasing one that is zeroed or half made is fine. */
+anc_status anc_fft_create(anc_fft *fft, size_t size);
+void anc_fft_release(anc_fft *fft);
+
+/* From `signal` to `spectrum`, and back. Neither scales, so both together multiply by the size.
+ * The inverse spoils the spectrum. Real-time safe. */
+void anc_fft_forward(const anc_fft *fft);
+void anc_fft_inverse(const anc_fft *fft);
+
+/* Transforms `count` samples, placed at `offset` among zeros. */
+void anc_fft_padded(const anc_fft *fft, const float *samples, size_t count, size_t offset);
+
+/* What a back end provides, with the two transforms above. */
+extern const char anc_fft_backend[];
+void anc_fft_plan(anc_fft *fft); /* leaves a plan NULL on failure */
+void anc_fft_unplan(void *plan);
+
+#endif

@@ -1,0 +1,90 @@
+/* The inner loops. kernels_vector.c is compiled once for each tier, and one table is chosen at run
+ * time. Within a tier, a kernel's sums do not depend on how a stream was cut into calls. */
+#ifndef ANC_DSP_KERNELS_H
+#define ANC_DSP_KERNELS_H
+
+#include "core/cpu.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    ANC_GRID = 32,       /* streams do their block work every this many frames */
+    ANC_CHUNK_BINS = 16, /* a split spectrum comes in chunks: 16 real parts, then 16 imaginary */
+    ANC_CHUNK = 2 * ANC_CHUNK_BINS,
+    ANC_IMAGE_TERMS = 8, /* of the polynomial in an image's fractional delay */
+};
+
+typedef struct {
+    float re, im;
+} anc_complex;
+
+/* The start of each filter in a matrix of filters, and what they give within one grid block. */
+typedef struct {
+    size_t inputs, outputs;
+    float *taps; /* [output][input][2 * ANC_GRID]: ANC_GRID zeros, then the first taps */
+    float *sums; /* [output][ANC_GRID] */
+} anc_heads;
+
+/* What changes in an LMS filter's output within one grid block; see control/lms.h. */
+typedef struct {
+    size_t references, speakers, mics, taps;
+    size_t stride;       /* between the channels of the two histories */
+    float *reference;    /* [I]: `taps` past frames, then this block */
+    float *filtered;     /* [I][J][K]: `taps` + ANC_GRID past frames, then this block */
+    float *correlations; /* [I][J][K][ANC_GRID] */
+    float *gains;        /* [K][2 * ANC_GRID]: ANC_GRID zeros, then this block's */
+} anc_lms_block;
+
+typedef struct {
+    /* Whether every sample is within +-ANC_MAX_SAMPLE, which NaN is not. */
+    bool (*in_range)(const float *samples, size_t count);
+
+    /* The sum of a[n] * b[n], in double precision. */
+    double (*dot)(const float *a, const float *b, size_t count);
+
+    /* The largest a[n] * b[n], where none is negative. */
+    float (*largest_product)(const float *a, const float *b, size_t count);
+
+    /* sums[u] += the sum over m < count of weights[m] * signal[u + m], for u < outputs. */
+    void (*correlate)(float *sums, size_t outputs, const float *weights, size_t count,
+                      const float *signal);
+
+    /* Adds what the input frames at `first` and on within the block give to the rest of it. */
+    void (*feed_heads)(const anc_heads *heads, const float *input, size_t stride, size_t first,
+                       size_t frames);
+
+    /* For each frame t from `first`, moves the correlations on and adds their products with the
+     * gains of the frames before t to sums[speaker][t]. */
+    void (*correct_lms)(const anc_lms_block *block, float *sums, size_t first, size_t frames);
+
+    /* Splits `bins` + 1 bins of a real signal into chunks that lie `stride` floats apart. The last
+     * bin is real like the first, and takes the place of that one's imaginary part. */
+    void (*split_spectrum)(float *chunks, size_t stride, const anc_complex *spectrum, size_t bins);
+
+    /* Gives the `bins` + 1 bins of the sum over n < used of filters[n] * ring[(start + n) % size].
+     * Both are split, as [chunk][size]. */
+    void (*mix_spectra)(anc_complex *spectrum, size_t bins, const float *filters, const float *ring,
+                        size_t size, size_t start, size_t used);
+
+    /* sums[n] += a[n] * b[n], with a conjugated if `conjugate`. */
+    void (*multiply_add)(anc_complex *sums, const anc_complex *a, const anc_complex *b, size_t bins,
+                         bool conjugate);
+
+    /* Adds a row of images to terms[delay][ANC_IMAGE_TERMS]. Image n lies at a delay of
+     * sqrt(square + squares[n]) samples and has the amplitude gain * gains[n] / delay. Term p takes
+     * that amplitude times (fraction of the delay - 1/2) to the power p. */
+    void (*add_images)(float *terms, double square, float gain, const double *squares,
+                       const float *gains, size_t count);
+} anc_kernel_table;
+
+/* The table in use. It is chosen when the library loads. */
+extern const anc_kernel_table *anc_kernels;
+anc_tier anc_kernels_tier(void);
+
+/* NULL for a tier that this processor lacks. */
+const anc_kernel_table *anc_kernels_for(anc_tier tier);
+
+extern const anc_kernel_table anc_kernels_baseline, anc_kernels_avx2, anc_kernels_avx512;
+
+#endif

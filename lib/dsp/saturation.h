@@ -1,0 +1,16 @@
+/* The loudspeaker's curve: the scaled error function, equation (6) of Zhang and Wang (2021). */
+#ifndef ANC_DSP_SATURATION_H
+#define ANC_DSP_SATURATION_H
+
+#include <stddef.h>
+
+typedef struct {
+    float inner, outer; /* f(y) = outer * erf(inner * y); both zero if it is linear */
+} anc_saturation;
+
+/* For eta squared; infinity is linear. */
+anc_saturation anc_saturation_curve(double eta_squared);
+
+void anc_saturate(const anc_saturation *curve, float *samples, size_t count);
+
+#endif

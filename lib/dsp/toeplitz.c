@@ -1,0 +1,197 @@
+#include "dsp/toeplitz.h"
+
+#include "core/error.h"
+#include "core/memory.h"
+#include "core/util.h"
+
+#include <complex.h>
+#include <math.h>
+#include <string.h>
+
+/* It stops once the last eighth of its steps, and at least the last 8, have together taken less
+ * than this share off the cost. */
+#define TOLERANCE 1e-5
+#define FLOAT_PRECISION 1e-7
+enum { MOST_STEPS = 4096 };
+
+typedef struct {
+    const anc_toeplitz *system;
+    size_t count; /* of unknowns */
+    anc_spectral_matrix inverse_rows, inverse_columns;
+    anc_complex *spectra, *mixed; /* [row][column][bin] */
+    float *residual, *direction, *product;
+    double complex *matrix;
+    double *costs;
+} solver_state;
+
+double anc_toeplitz_bytes(size_t rows, size_t columns, size_t size)
+{
+    return (double)(rows * rows + columns * columns + 6 * rows * columns) * (double)size *
+           sizeof(float);
+}
+
+/* output = the Toeplitz matrix of these spectra times input. */
+static void apply(const solver_state *solver, const anc_spectral_matrix *rows,
+                  const anc_spectral_matrix *columns, const float *input, float *output)
+{
+    const anc_fft *fft = solver->system->fft;
+    const size_t bins = fft->bins, taps = solver->system->taps, width = columns->order;
+    const size_t filters = rows->order * width;
+    for (size_t f = 0; f < filters; f++) {
+        anc_fft_padded(fft, input + f * taps, taps, 0);
+        memcpy(solver->spectra + f * bins, fft->spectrum, bins * sizeof(anc_complex));
+    }
+    memset(solver->mixed, 0, filters * bins * sizeof(anc_complex));
+    for (size_t f = 0; f < filters; f++)
+        for (size_t c = 0; c < width; c++)
+            anc_kernels->multiply_add(solver->mixed + f * bins,
+                                      columns->spectra + (f % width * width + c) * bins,
+                                      solver->spectra + (f - f % width + c) * bins, bins, false);
+    const float scale = 1.0F / (float)fft->size;
+    for (size_t f = 0; f < filters; f++) {
+        memset(fft->spectrum, 0, bins * sizeof(anc_complex));
+        for (size_t r = 0; r < rows->order; r++)
+            anc_kernels->multiply_add(fft->spectrum,
+                                      rows->spectra + (f / width * rows->order + r) * bins,
+                                      solver->mixed + (r * width + f % width) * bins, bins, false);
+        anc_fft_inverse(fft);
+        for (size_t n = 0; n < taps; n++)
+            output[f * taps + n] = scale * fft->signal[n];
+    }
+}
+
+/* Smooths a spectrum to what `taps` resolve, with Fejer's kernel, which keeps it positive. */
+static void smooth(const anc_fft *fft, size_t taps, const anc_complex *spectrum,
+                   anc_complex *smoothed)
+{
+    memcpy(fft->spectrum, spectrum, fft->bins * sizeof *spectrum);
+    anc_fft_inverse(fft);
+    for (size_t n = 0; n < fft->size; n++) {
+        const size_t lag = anc_min(anc_min(n, fft->size - n), taps);
+        fft->signal[n] *= (float)(taps - lag) / ((float)taps * (float)fft->size);
+    }
+    anc_fft_forward(fft);
+    memcpy(smoothed, fft->spectrum, fft->bins * sizeof *spectrum);
+}
+
+/* Gauss-Jordan elimination in place; a positive definite matrix needs no pivoting. */
+static void invert(double complex *matrix, size_t order)
+{
+    for (size_t p = 0; p < order; p++) {
+        double complex *pivot_row = matrix + p * order;
+        const double scale = 1 / fmax(creal(pivot_row[p]), FLOAT_PRECISION);
+        pivot_row[p] = 1;
+        for (size_t c = 0; c < order; c++)
+            pivot_row[c] *= scale;
+        for (double complex *row = matrix; row < matrix + order * order; row += order) {
+            if (row == pivot_row)
+                continue;
+            const double complex factor = row[p];
+            row[p] = 0;
+            for (size_t c = 0; c < order; c++)
+                row[c] -= factor * pivot_row[c];
+        }
+    }
+}
+
+/* The preconditioner is the inverse of the smoothed spectra (after T. Chan 1988). Its diagonal is
+ * loaded past the rounding, so that it is definite even where the equations are not. */
+static anc_status precondition(solver_state *solver, const anc_spectral_matrix *given,
+                               anc_spectral_matrix *inverse, anc_job *job)
+{
+    const anc_fft *fft = solver->system->fft;
+    const size_t order = given->order, cells = order * order, bins = fft->bins;
+    inverse->order = order;
+    ANC_TRY(ANC_ALLOC(inverse->spectra, cells * bins));
+    for (size_t cell = 0; cell < cells; cell++)
+        smooth(fft, solver->system->taps, given->spectra + cell * bins,
+               inverse->spectra + cell * bins);
+    for (size_t bin = 0; bin < bins; bin++) {
+        anc_complex *values = inverse->spectra + bin;
+        for (size_t cell = 0; cell < cells; cell++)
+            solver->matrix[cell] = values[cell * bins].re + I * (double)values[cell * bins].im;
+        for (size_t cell = 0; cell < cells; cell += order + 1)
+            solver->matrix[cell] += 100 * FLOAT_PRECISION * (1 + creal(solver->matrix[cell]));
+        invert(solver->matrix, order);
+        for (size_t cell = 0; cell < cells; cell++)
+            values[cell * bins] = (anc_complex){(float)creal(solver->matrix[cell]),
+                                                (float)cimag(solver->matrix[cell])};
+        if (bin % 64 == 0)
+            ANC_TRY(anc_job_report(job, 0));
+    }
+    return ANC_OK;
+}
+
+static bool has_converged(const double *costs, size_t step)
+{
+    const size_t span = anc_max(8, step / 8);
+    const double floor = FLOAT_PRECISION * costs[0];
+    return costs[step] < floor ||
+           (step >= span && costs[step - span] - costs[step] < TOLERANCE * costs[step]);
+}
+
+static anc_status iterate(solver_state *solver, anc_job *job, float *solution)
+{
+    const anc_toeplitz *system = solver->system;
+    const size_t count = solver->count;
+    float *residual = solver->residual, *direction = solver->direction, *product = solver->product;
+    memcpy(residual, system->target, count * sizeof *residual);
+    solver->costs[0] = system->cost;
+    double last_fit = INFINITY;
+    for (size_t step = 0; step < MOST_STEPS && !has_converged(solver->costs, step); step++) {
+        apply(solver, &solver->inverse_rows, &solver->inverse_columns, residual, product);
+        const double fit = anc_kernels->dot(residual, product, count);
+        const float turn = (float)(fit / last_fit);
+        for (size_t n = 0; n < count; n++)
+            direction[n] = product[n] + turn * direction[n];
+        apply(solver, &system->rows, &system->columns, direction, product);
+        const double curvature = anc_kernels->dot(direction, product, count);
+        if (!(fit > 0 && curvature > 0))
+            break; /* solved, to the rounding */
+        const float length = (float)(fit / curvature);
+        for (size_t n = 0; n < count; n++) {
+            solution[n] += length * direction[n];
+            residual[n] -= length * product[n];
+        }
+        solver->costs[step + 1] = solver->costs[step] - length * fit;
+        last_fit = fit;
+        ANC_TRY(anc_job_report(job, (double)step / ((double)step + 64)));
+    }
+    return ANC_OK;
+}
+
+static anc_status solve(solver_state *solver, anc_job *job, float *solution)
+{
+    const anc_toeplitz *system = solver->system;
+    const size_t filters = system->rows.order * system->columns.order;
+    const size_t order = anc_max(system->rows.order, system->columns.order);
+    solver->count = filters * system->taps;
+    ANC_TRY(ANC_ALLOC(solver->spectra, filters * system->fft->bins));
+    ANC_TRY(ANC_ALLOC(solver->mixed, filters * system->fft->bins));
+    ANC_TRY(ANC_ALLOC(solver->residual, solver->count));
+    ANC_TRY(ANC_ALLOC(solver->direction, solver->count));
+    ANC_TRY(ANC_ALLOC(solver->product, solver->count));
+    ANC_TRY(ANC_ALLOC(solver->matrix, order * order));
+    ANC_TRY(ANC_ALLOC(solver->costs, MOST_STEPS + 1));
+    ANC_TRY(precondition(solver, &system->rows, &solver->inverse_rows, job));
+    ANC_TRY(precondition(solver, &system->columns, &solver->inverse_columns, job));
+    return iterate(solver, job, solution);
+}
+
+anc_status anc_toeplitz_solve(const anc_toeplitz *system, anc_job *job, float *solution)
+{
+    solver_state solver = {.system = system};
+    const anc_status status = solve(&solver, job, solution);
+    void *owned[] = {solver.spectra,
+                     solver.mixed,
+                     solver.residual,
+                     solver.direction,
+                     solver.product,
+                     solver.matrix,
+                     solver.costs,
+                     solver.inverse_rows.spectra,
+                     solver.inverse_columns.spectra};
+    for (size_t n = 0; n < ANC_COUNT(owned); n++)
+        free(owned[n]);
+    return status;
+}

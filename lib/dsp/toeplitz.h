@@ -1,0 +1,32 @@
+/* The normal equations of a multichannel FIR filter, by preconditioned conjugate gradients.
+ *
+ * The unknown is a matrix of filters, w[row][column][taps]. The equations are block Toeplitz, and
+ * at each frequency they are the product of two small Hermitian matrices: one mixes the rows and
+ * one the columns. So they are applied by FFT, in memory linear in the taps. */
+#ifndef ANC_DSP_TOEPLITZ_H
+#define ANC_DSP_TOEPLITZ_H
+
+#include "core/job.h"
+#include "dsp/fft.h"
+
+/* A positive semi-definite matrix at each bin, with a diagonal whose mean is about 1 or less. */
+typedef struct {
+    size_t order;
+    anc_complex *spectra; /* [order][order][bin] */
+} anc_spectral_matrix;
+
+typedef struct {
+    const anc_fft *fft; /* long enough that no correlation wraps into the taps */
+    size_t taps;
+    anc_spectral_matrix rows, columns;
+    const float *target; /* the right-hand side, laid out as w */
+    double cost;         /* of w = 0, which says when further gains no longer matter */
+} anc_toeplitz;
+
+/* Minimises cost - 2 w . target + w . A w, from a zeroed `solution`. */
+anc_status anc_toeplitz_solve(const anc_toeplitz *system, anc_job *job, float *solution);
+
+/* The memory that solving takes, for the limit. */
+double anc_toeplitz_bytes(size_t rows, size_t columns, size_t size);
+
+#endif

@@ -1,0 +1,34 @@
+/* The vector type of the tier being compiled. The build defines ANC_LANES. */
+#ifndef ANC_DSP_VECTOR_H
+#define ANC_DSP_VECTOR_H
+
+#include <stddef.h>
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 16")
+#define KEEP_LOOP _Pragma("GCC unroll 1") /* unrolled, it would spill or not be vectorised */
+
+/* `count` floats, at any float's address. */
+#define VECTOR_OF(count)                                                                           \
+    __attribute__((vector_size((count) * sizeof(float)), aligned(4), may_alias))
+
+typedef float vector VECTOR_OF(ANC_LANES);
+typedef float vector4 VECTOR_OF(4);
+typedef float vector8 VECTOR_OF(8);
+
+#define LANES ((size_t)ANC_LANES)
+
+/* The vector that starts at a float. */
+#define AT(pointer) (*(vector *)(pointer))
+
+INLINE float total(const vector *lanes)
+{
+    const vector4 *quarters = (const vector4 *)lanes;
+    vector4 sum = quarters[0];
+    UNROLL
+    for (size_t n = 1; n < LANES / 4; n++)
+        sum += quarters[n];
+    return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
+#endif

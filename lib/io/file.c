@@ -1,0 +1,104 @@
+#include "io/file.h"
+
+#include "core/error.h"
+#include "core/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+anc_status anc_file_failure(const char *action, const char *path)
+{
+    char reason[128] = "unknown error";
+    (void)strerror_r(errno, reason, sizeof reason);
+    return ANC_FAIL(ANC_ERR_IO, "cannot %s %.700s: %s", action, path, reason);
+}
+
+anc_status anc_file_open(int *descriptor, const char *path)
+{
+    struct stat about;
+    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode))
+        return ANC_FAIL(ANC_ERR_IO, "cannot read %s: it is a folder; name a file in it", path);
+    *descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    return *descriptor < 0 ? anc_file_failure("read", path) : ANC_OK;
+}
+
+/* The name is short whatever the target's is, and unique among threads and processes. */
+static anc_status open_temporary(anc_replacement *file)
+{
+    enum { NAME_SIZE = 48 };
+    static atomic_uint counter;
+    const char *slash = strrchr(file->path, '/');
+    const size_t folder = slash ? (size_t)(slash + 1 - file->path) : 0;
+    char *name;
+    ANC_TRY(ANC_ALLOC(name, folder + NAME_SIZE));
+    memcpy(name, file->path, folder);
+    do {
+        (void)snprintf(name + folder, NAME_SIZE, ".anc-%ld-%u.tmp", (long)getpid(), counter++);
+        file->descriptor = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (file->descriptor < 0 && errno == EEXIST);
+    if (file->descriptor < 0) {
+        const anc_status status = anc_file_failure("write", file->path);
+        free(name);
+        return status;
+    }
+    file->temporary = name;
+    return ANC_OK;
+}
+
+/* A link is followed and permissions are kept, as if the file had been written in place. */
+anc_status anc_replacement_begin(anc_replacement *file, const char *path)
+{
+    struct stat old;
+    char resolved[PATH_MAX];
+    const int exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
+        return ANC_FAIL(ANC_ERR_IO, "cannot write %s: it is a folder or a device; name a file",
+                        path);
+    if (exists && (access(path, W_OK) != 0 || !realpath(path, resolved)))
+        return anc_file_failure("write", path);
+    const char *target = exists ? resolved : path;
+    ANC_TRY(ANC_ALLOC(file->path, strlen(target) + 1));
+    memcpy(file->path, target, strlen(target) + 1);
+    ANC_TRY(open_temporary(file));
+    if (exists)
+        (void)fchmod(file->descriptor, old.st_mode & 0777); /* some file systems have no modes */
+    return ANC_OK;
+}
+
+anc_status anc_replacement_write(anc_replacement *file, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = write(file->descriptor, (const char *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return anc_file_failure("write", file->path);
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return ANC_OK;
+}
+
+anc_status anc_replacement_commit(anc_replacement *file)
+{
+    if (fsync(file->descriptor) != 0 || rename(file->temporary, file->path) != 0)
+        return anc_file_failure("write", file->path);
+    close(file->descriptor);
+    free(file->temporary);
+    file->temporary = NULL;
+    return ANC_OK;
+}
+
+void anc_replacement_release(anc_replacement *file)
+{
+    if (file->temporary) {
+        close(file->descriptor);
+        unlink(file->temporary);
+    }
+    free(file->temporary);
+    free(file->path);
+    *file = (anc_replacement){0};
+}

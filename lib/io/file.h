@@ -1,0 +1,26 @@
+/* Opening files, and replacing them in one step. */
+#ifndef ANC_IO_FILE_H
+#define ANC_IO_FILE_H
+
+#include <anc/status.h>
+#include <stddef.h>
+
+/* Fails with ANC_ERR_IO and errno's text: "cannot `action` path: ...". */
+anc_status anc_file_failure(const char *action, const char *path);
+
+/* Opens for reading; refuses a folder. */
+anc_status anc_file_open(int *descriptor, const char *path);
+
+/* A temporary file beside `path`, which takes its place on commit. So a crash or a full disk
+ * leaves the old file whole. Releasing one that is not committed removes it. */
+typedef struct {
+    int descriptor;
+    char *path, *temporary; /* NULL before it is begun */
+} anc_replacement;
+
+anc_status anc_replacement_begin(anc_replacement *file, const char *path);
+anc_status anc_replacement_write(anc_replacement *file, const void *bytes, size_t size);
+anc_status anc_replacement_commit(anc_replacement *file);
+void anc_replacement_release(anc_replacement *file);
+
+#endif

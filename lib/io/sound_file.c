@@ -1,0 +1,161 @@
+#include "io/sound_file.h"
+
+#include "core/error.h"
+#include "core/util.h"
+
+#include <ctype.h>
+#include <pthread.h>
+#include <sndfile.h>
+#include <stdio.h>
+#include <string.h>
+
+static anc_status open_locked(anc_sound_file *file, int descriptor, int mode, SF_INFO *info)
+{
+    /* The error of a failed open is kept in a global. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    file->handle = sf_open_fd(descriptor, mode, info, SF_FALSE);
+    if (!file->handle)
+        anc_note_error("%s", sf_strerror(NULL));
+    pthread_mutex_unlock(&lock);
+    return file->handle ? ANC_OK : ANC_ERR_FORMAT;
+}
+
+/* Programs that write to a pipe cannot go back to fill in the size, and leave one of these. */
+static bool is_placeholder(unsigned long long size)
+{
+    return (size >= 0x7effff00 && size <= 0x80000100) || size == 0xffffffff;
+}
+
+/* libsndfile opens a file that was cut short as if it were whole, and says so only in its log. */
+static bool log_shows_a_cut(SNDFILE *handle)
+{
+    static const char *const sizes[] = {"\ndata : ", "\n SSND : ", "\nriff : ", "Data Size   : "};
+    static const char *const phrases[] = {"does not match value from 'ds64'",
+                                          "lacks an end-of-stream bit", "ended unexpectedly"};
+    static const char correction[] = " (should be ";
+    char log[4096] = "";
+    sf_command(handle, SFC_GET_LOG_INFO, log, sizeof log);
+    for (size_t n = 0; n < ANC_COUNT(phrases); n++)
+        if (strstr(log, phrases[n]))
+            return true;
+    for (size_t n = 0; n < ANC_COUNT(sizes); n++) {
+        char *at = strstr(log, sizes[n]);
+        const unsigned long long claimed = at ? strtoull(at + strlen(sizes[n]), &at, 10) : 0;
+        if (at && strncmp(at, correction, strlen(correction)) == 0 && !is_placeholder(claimed) &&
+            claimed > strtoull(at + strlen(correction), NULL, 10))
+            return true;
+    }
+    return false;
+}
+
+anc_status anc_sound_file_open(anc_sound_file *file, int descriptor)
+{
+    SF_INFO info = {0};
+    if (open_locked(file, descriptor, SFM_READ, &info) != ANC_OK) {
+        anc_prefix_error("it is not a sound file, or is damaged");
+        return ANC_ERR_FORMAT;
+    }
+    if (log_shows_a_cut(file->handle))
+        return ANC_FAIL(ANC_ERR_FORMAT, "it is truncated, with less audio than its header gives; "
+                                        "copy or record it again");
+    /* The length of a pipe is unknown, and that of an MP3 may be an estimate. */
+    const bool exact = info.seekable && info.frames != SF_COUNT_MAX &&
+                       (info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG;
+    file->frames = exact ? (uint64_t)info.frames : 0;
+    file->channels = (size_t)info.channels;
+    file->rate = info.samplerate;
+    return ANC_OK;
+}
+
+anc_status anc_sound_file_read(anc_sound_file *file, float *samples, size_t *frames)
+{
+    *frames = (size_t)sf_readf_float(file->handle, samples, (sf_count_t)*frames);
+    if (sf_error(file->handle) != SF_ERR_NO_ERROR)
+        return ANC_FAIL(ANC_ERR_FORMAT, "it is damaged or truncated: %s",
+                        sf_strerror(file->handle));
+    return ANC_OK;
+}
+
+static const struct {
+    const char *extension;
+    int container, best;
+} formats[] = {
+    {"wav", SF_FORMAT_WAV, SF_FORMAT_FLOAT},   {"flac", SF_FORMAT_FLAC, SF_FORMAT_PCM_24},
+    {"aiff", SF_FORMAT_AIFF, SF_FORMAT_FLOAT}, {"aif", SF_FORMAT_AIFF, SF_FORMAT_FLOAT},
+    {"caf", SF_FORMAT_CAF, SF_FORMAT_FLOAT},   {"rf64", SF_FORMAT_RF64, SF_FORMAT_FLOAT},
+    {"w64", SF_FORMAT_W64, SF_FORMAT_FLOAT},   {"au", SF_FORMAT_AU, SF_FORMAT_FLOAT},
+    {"ogg", SF_FORMAT_OGG, SF_FORMAT_VORBIS},  {0},
+};
+
+static const char *extension_at(size_t index)
+{
+    return formats[index].extension;
+}
+
+static anc_status choose_format(SF_INFO *info, const anc_sound_file *file, const char *path,
+                                anc_encoding encoding)
+{
+    static const int encodings[] = {0, SF_FORMAT_FLOAT, SF_FORMAT_PCM_16, SF_FORMAT_PCM_24,
+                                    SF_FORMAT_PCM_32};
+    const char *dot = strrchr(path, '.');
+    char extension[16] = "";
+    for (size_t n = 0; dot && dot[n + 1] && n + 1 < sizeof extension; n++)
+        extension[n] = (char)tolower((unsigned char)dot[n + 1]);
+    size_t index;
+    ANC_TRY(anc_find_name("sound file extension", extension, extension_at, &index));
+
+    /* WAV ends at 4 GiB. RF64 is its long form, and turns back into WAV if it stays short. */
+    int container = formats[index].container;
+    if (container == SF_FORMAT_WAV && (double)file->frames * (double)file->channels > 1e9)
+        container = SF_FORMAT_RF64;
+    *info = (SF_INFO){.samplerate = file->rate,
+                      .channels = (int)file->channels,
+                      .format = container | (encoding ? encodings[encoding] : formats[index].best)};
+    if (!sf_format_check(info))
+        return ANC_FAIL(ANC_ERR_ARGUMENT,
+                        "a .%s file cannot hold %zu channels in this encoding; "
+                        "use .wav",
+                        extension, file->channels);
+    return ANC_OK;
+}
+
+anc_status anc_sound_file_create(anc_sound_file *file, int descriptor, const char *path,
+                                 anc_encoding encoding)
+{
+    SF_INFO info;
+    ANC_TRY(choose_format(&info, file, path, encoding));
+    const int format = info.format;
+    ANC_TRY(open_locked(file, descriptor, SFM_WRITE, &info));
+    file->is_float = (format & SF_FORMAT_SUBMASK) == SF_FORMAT_FLOAT;
+    /* Without clipping, full scale would wrap around. */
+    sf_command(file->handle, SFC_SET_CLIPPING, NULL, SF_TRUE);
+    /* A PEAK chunk holds the time, so equal audio would give unequal files. RF64 has none until
+     * this command is given, with either value. */
+    if ((format & SF_FORMAT_TYPEMASK) != SF_FORMAT_RF64)
+        sf_command(file->handle, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
+    else if (file->frames > 1000000000 / file->channels)
+        sf_command(file->handle, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
+    /* A FLAC file gets its header with the first frame, and would otherwise be left empty. */
+    sf_command(file->handle, SFC_UPDATE_HEADER_NOW, NULL, 0);
+    return ANC_OK;
+}
+
+anc_status anc_sound_file_write(anc_sound_file *file, const float *samples, size_t frames)
+{
+    enum { RUN = 16384 }; /* the Vorbis encoder puts a whole write on the stack */
+    for (size_t done = 0; done < frames; done += RUN) {
+        const sf_count_t run = (sf_count_t)anc_min(RUN, frames - done);
+        if (sf_writef_float(file->handle, samples + done * file->channels, run) != run ||
+            sf_error(file->handle) != SF_ERR_NO_ERROR)
+            return ANC_FAIL(ANC_ERR_IO, "%s", sf_strerror(file->handle));
+    }
+    return ANC_OK;
+}
+
+anc_status anc_sound_file_close(anc_sound_file *file)
+{
+    const int error = file->handle ? sf_close(file->handle) : SF_ERR_NO_ERROR;
+    file->handle = NULL;
+    return error ? ANC_FAIL(ANC_ERR_IO, "%s", sf_error_number(error)) : ANC_OK;
+}

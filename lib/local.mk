@@ -1,0 +1,157 @@
+ancincludedir = $(includedir)/anc
+ancinclude_HEADERS = \
+	include/anc/anc.h \
+	include/anc/catalog.h \
+	include/anc/control.h \
+	include/anc/design.h \
+	include/anc/metric.h \
+	include/anc/noise.h \
+	include/anc/options.h \
+	include/anc/plant.h \
+	include/anc/result.h \
+	include/anc/room.h \
+	include/anc/simulate.h \
+	include/anc/sound.h \
+	include/anc/status.h \
+	include/anc/storage.h
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = pkgconfig/libanc.pc
+
+# The installed library shows only what libanc.map lists. The tests and the Python extension link
+# the same objects whole.
+lib_LTLIBRARIES = libanc.la
+libanc_la_SOURCES =
+libanc_la_LIBADD = libinternal.la $(FFT_LIBS) $(OTHER_LIBS)
+libanc_la_LDFLAGS = -version-info $(ANC_ABI) -no-undefined
+if VERSION_SCRIPT
+libanc_la_LDFLAGS += -Wl,--version-script=$(top_srcdir)/lib/libanc.map
+endif
+EXTRA_libanc_la_DEPENDENCIES = lib/libanc.map
+EXTRA_DIST += lib/libanc.map
+
+OTHER_LIBS = $(SNDFILE_LIBS) $(SOXR_LIBS) $(STORAGE_LIBS) -lm -lpthread
+
+noinst_LTLIBRARIES += libinternal.la
+libinternal_la_CPPFLAGS = $(AM_CPPFLAGS) $(FFT_CFLAGS) $(SNDFILE_CFLAGS) $(SOXR_CFLAGS) \
+	$(STORAGE_CFLAGS)
+libinternal_la_LIBADD = $(TIERS)
+libinternal_la_SOURCES = \
+	lib/acoustics/conform.c \
+	lib/acoustics/images.c \
+	lib/acoustics/images.h \
+	lib/acoustics/plant.c \
+	lib/acoustics/plant.h \
+	lib/acoustics/responses.c \
+	lib/acoustics/room.c \
+	lib/acoustics/room.h \
+	lib/acoustics/speakers.c \
+	lib/acoustics/speakers.h \
+	lib/acoustics/sphere.c \
+	lib/acoustics/stream.c \
+	lib/acoustics/stream.h \
+	lib/catalog/build_info.c \
+	lib/catalog/catalog.c \
+	lib/catalog/storage.c \
+	lib/control/algorithm.h \
+	lib/control/algorithms.c \
+	lib/control/controller.c \
+	lib/control/controller.h \
+	lib/control/custom.c \
+	lib/control/design.c \
+	lib/control/fixed.c \
+	lib/control/fxlms.c \
+	lib/control/jobs.h \
+	lib/control/lms.c \
+	lib/control/lms.h \
+	lib/control/loop_gain.c \
+	lib/control/loop_gain.h \
+	lib/control/scenario.c \
+	lib/control/scenario.h \
+	lib/control/shell.c \
+	lib/control/simulate.c \
+	lib/core/check.c \
+	lib/core/check.h \
+	lib/core/cpu.c \
+	lib/core/cpu.h \
+	lib/core/error.c \
+	lib/core/error.h \
+	lib/core/job.c \
+	lib/core/job.h \
+	lib/core/limit.c \
+	lib/core/limit.h \
+	lib/core/memory.c \
+	lib/core/memory.h \
+	lib/core/object.c \
+	lib/core/object.h \
+	lib/core/options.c \
+	lib/core/options.h \
+	lib/core/random.c \
+	lib/core/random.h \
+	lib/core/record.c \
+	lib/core/record.h \
+	lib/core/result.c \
+	lib/core/state.c \
+	lib/core/state.h \
+	lib/core/table.c \
+	lib/core/table.h \
+	lib/core/util.h \
+	lib/dsp/convolver.c \
+	lib/dsp/convolver.h \
+	lib/dsp/fft.c \
+	lib/dsp/fft.h \
+	lib/dsp/kernels.c \
+	lib/dsp/kernels.h \
+	lib/dsp/noise.c \
+	lib/dsp/noise.h \
+	lib/dsp/samples.c \
+	lib/dsp/samples.h \
+	lib/dsp/saturation.c \
+	lib/dsp/saturation.h \
+	lib/dsp/toeplitz.c \
+	lib/dsp/toeplitz.h \
+	lib/dsp/welch.c \
+	lib/dsp/welch.h \
+	lib/io/file.c \
+	lib/io/file.h \
+	lib/io/reader.c \
+	lib/io/resampler.c \
+	lib/io/resampler.h \
+	lib/io/safetensors.c \
+	lib/io/safetensors.h \
+	lib/io/sound.h \
+	lib/io/sound_file.h \
+	lib/io/writer.c \
+	lib/metric/bands.c \
+	lib/metric/metric.h \
+	lib/metric/metrics.c \
+	lib/metric/power.c \
+	lib/metric/scorer.c
+
+if FFTW
+libinternal_la_SOURCES += lib/dsp/fft_fftw.c
+else
+libinternal_la_SOURCES += lib/dsp/fft_kiss.c
+endif
+
+if SNDFILE
+libinternal_la_SOURCES += lib/io/sound_file.c
+else
+libinternal_la_SOURCES += lib/io/sound_file_missing.c
+endif
+
+# One source, compiled for each tier. ISO C modes need -ffp-contract=fast to use FMA.
+KERNEL_SOURCES = lib/dsp/kernels_vector.c lib/dsp/vector.h
+KERNEL_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast -ftree-vectorize
+TIERS = libbaseline.la
+libbaseline_la_SOURCES = $(KERNEL_SOURCES)
+libbaseline_la_CFLAGS = $(KERNEL_CFLAGS) -DANC_KERNEL_TABLE=anc_kernels_baseline -DANC_LANES=4
+if X86_64
+TIERS += libavx2.la libavx512.la
+libavx2_la_SOURCES = $(KERNEL_SOURCES)
+libavx2_la_CFLAGS = $(KERNEL_CFLAGS) -DANC_KERNEL_TABLE=anc_kernels_avx2 -DANC_LANES=8 -mavx2 -mfma
+libavx512_la_SOURCES = $(KERNEL_SOURCES)
+libavx512_la_CFLAGS = $(KERNEL_CFLAGS) -DANC_KERNEL_TABLE=anc_kernels_avx512 -DANC_LANES=16 \
+	-mavx512f -mavx512vl -mavx512dq -mfma
+endif
+noinst_LTLIBRARIES += $(TIERS)
