@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# The system's packages. They go by Debian's names, but are looked for by what they provide.
+# shellcheck source=scripts/lib/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+python=${PYTHON:-python3}
+
+has_library() {
+    pkg-config --exists "$@"
+}
+
+# shellcheck disable=SC2086 # CC and CXX may hold arguments
+is_present() {
+    case $1 in
+    gcc) ${CC:-cc} --version ;;
+    g++) ${CXX:-c++} --version ;;
+    libc6-dev) ${CC:-cc} -E - <<<'#include <stdio.h>' ;;
+    libtool) command -v libtoolize || command -v glibtoolize ;;
+    binutils) command -v readelf ;;
+    abigail-tools) command -v abidiff ;;
+    lua-check) command -v luacheck ;;
+    libcriterion-dev) has_library criterion ;;
+    libfftw3-dev) has_library fftw3f ;;
+    libjansson-dev) has_library jansson ;;
+    libkissfft-dev) has_library kissfft-float ;;
+    liblua5.4-dev) has_library lua5.4 || has_library 'lua >= 5.4' 'lua < 5.5' ;;
+    libopenblas-dev) has_library openblas ;;
+    libsndfile1-dev) has_library sndfile ;;
+    libsoxr-dev) has_library soxr ;;
+    libxxhash-dev) has_library libxxhash ;;
+    python3) command -v "$python" ;;
+    python3-venv) "$python" -c 'import ensurepip, venv' ;;
+    python3-dev) "$python" -c 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")' ;;
+    *) command -v "$1" ;;
+    esac
+}
+
+# library_packages CONFIGURE_FLAG...: what the library and its bindings are built with.
+library_packages() {
+    local flags=" $* ${ANC_CONFIGURE_FLAGS:-} "
+    echo gcc libc6-dev make autoconf automake libtool pkg-config swig
+    if [[ $flags == *" --with-fft=kissfft "* ]]; then echo libkissfft-dev; else echo libfftw3-dev; fi
+    [[ $flags == *" --without-sndfile "* ]] || echo libsndfile1-dev
+    [[ $flags == *" --without-soxr "* ]] || echo libsoxr-dev
+    [[ $flags == *" --without-storage "* ]] || echo libjansson-dev libxxhash-dev
+}
+
+# missing_packages LIST...: each list holds one name or several.
+missing_packages() {
+    local package missing=""
+    # shellcheck disable=SC2048
+    for package in $*; do
+        [[ "$missing " == *" $package "* ]] || is_present "$package" &>/dev/null ||
+            missing+=" $package"
+    done
+    echo "${missing# }"
+}
+
+has_apt() {
+    command -v apt-get >/dev/null && [[ -f /etc/debian_version ]]
+}
+
+ask_for_packages() {
+    has_apt && die "libanc needs more packages. As root, run: apt-get install $1"
+    die "libanc needs your system's equivalents of these Debian packages: $1"
+}
+
+# need LIST...: installs those that are missing, or else says what to install.
+need() {
+    local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120)
+    missing=$(missing_packages "$@")
+    [[ -n $missing ]] || return 0
+    has_apt || ask_for_packages "$missing"
+    say "Installing with apt: $missing"
+    if ((EUID != 0)); then
+        sudo true 2>/dev/null || ask_for_packages "$missing"
+        apt=(sudo "${apt[@]}")
+    fi
+    # One unreachable source fails the update, though the others may have all that is needed.
+    (quietly "${apt[@]}" update) || say "Trying with the package lists as they are"
+    # shellcheck disable=SC2086
+    quietly "${apt[@]}" install --yes --no-install-recommends $missing
+    hash -r
+    missing=$(missing_packages "$missing")
+    [[ -z $missing ]] || die "Installed, but not found; check PATH, CC and PYTHON: $missing"
+}
