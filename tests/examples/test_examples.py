@@ -1,0 +1,83 @@
+"""The examples print what they promise, and the same in each language.
+
+ANC_BUILD_DIR names the build that holds the C examples and the Lua module.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import libanc as anc
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+LANGUAGES = ["c", "python", "lua"]
+
+
+def start(language: str, name: str, folder: Path, *files: Path) -> subprocess.CompletedProcess[str]:
+    build = Path(os.environ.get("ANC_BUILD_DIR", EXAMPLES.parent / "build/default")).absolute()
+    command = {
+        "c": [build / "examples/c" / name],
+        "python": [sys.executable, EXAMPLES / f"python/{name}.py"],
+        "lua": ["lua5.4", EXAMPLES / f"lua/{name}.lua"],
+    }[language]
+    environment = {**os.environ, "LUA_CPATH_5_4": f"{build}/lua/.libs/?.so"}
+    return subprocess.run(
+        [*command, *files], cwd=folder, env=environment, capture_output=True, text=True, timeout=120
+    )
+
+
+def scores(language: str, name: str, folder: Path, *files: Path) -> dict[str, float]:
+    done = start(language, name, folder, *files)
+    assert done.returncode == 0, done.stderr
+    lines = re.findall(r"^(\S+): NMSE (\S+) dB, look-ahead 0$", done.stdout, re.MULTILINE)
+    return {label: float(nmse) for label, nmse in lines}
+
+
+def agreed_scores(name: str, folder: Path, *files: Path, within: float = 0.011) -> dict[str, float]:
+    first, *others = (scores(language, name, folder, *files) for language in LANGUAGES)
+    for other in others:
+        assert other == pytest.approx(first, abs=within)
+    return first
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_each_language_has_the_examples_tested_here(language: str) -> None:
+    names = {path.stem for path in (EXAMPLES / language).glob("[0-9]*")}
+    assert names == {"01_cancel", "02_stream", "03_own_algorithm"}
+
+
+def test_both_controllers_reduce_machine_noise(tmp_path: Path) -> None:
+    nmse = agreed_scores("01_cancel", tmp_path)
+    assert nmse["designed"] < nmse["fxlms"] < -6
+
+
+def test_a_recorded_tone_at_another_rate_is_all_but_removed(tmp_path: Path) -> None:
+    tone = 0.3 * np.sin(2 * np.pi * 300 * np.arange(6 * 44100) / 44100)
+    anc.write(tmp_path / "a tone.wav", np.stack([tone, 0.5 * tone], axis=1), 44100)
+    nmse = agreed_scores("01_cancel", tmp_path, tmp_path / "a tone.wav")
+    assert nmse["designed"] < -20
+    assert nmse["fxlms"] < -15
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_missing_file_is_named(language: str, tmp_path: Path) -> None:
+    done = start(language, "01_cancel", tmp_path, Path("absent.wav"))
+    assert done.returncode == 1
+    assert "absent.wav" in done.stderr
+
+
+def test_a_loaded_controller_starts_from_what_it_had_learned(tmp_path: Path) -> None:
+    nmse = agreed_scores("02_stream", tmp_path)
+    assert nmse["fresh"] < -3
+    assert nmse["loaded"] < nmse["fresh"] - 1
+    assert anc.load(tmp_path / "controller.safetensors").coefficients.any()
+
+
+def test_an_algorithm_of_ones_own_reduces_the_noise(tmp_path: Path) -> None:
+    # C sums in single precision, which flips the sign of the odd error near zero.
+    assert agreed_scores("03_own_algorithm", tmp_path, within=0.2)["sign-error"] < -3
