@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+# The files that are formatted and linted, from the root.
+
+c_files() {
+    find bindings examples include lib tests -name '*.[ch]' | sort
+}
+
+shell_files() {
+    find quickstart .ci/run scripts -type f
+    find tests -name '*.sh'
+}
