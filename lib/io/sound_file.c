@@ -4,17 +4,67 @@
 #include "core/util.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <pthread.h>
 #include <sndfile.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
+
+/* libsndfile loses the errors of what FLAC and Ogg write on closing, and prints others. So it
+ * writes through these, which always succeed and keep the first error for write_status(). */
+static sf_count_t output_length(void *user)
+{
+    return ((anc_sound_output *)user)->length;
+}
+
+static sf_count_t output_tell(void *user)
+{
+    return ((anc_sound_output *)user)->position;
+}
+
+static sf_count_t output_seek(sf_count_t offset, int whence, void *user)
+{
+    anc_sound_output *output = user;
+    if (whence != SEEK_SET)
+        offset += whence == SEEK_END ? output->length : output->position;
+    return output->position = offset;
+}
+
+static sf_count_t output_write(const void *bytes, sf_count_t size, void *user)
+{
+    anc_sound_output *output = user;
+    for (sf_count_t done = 0; done < size && !output->error;) {
+        const ssize_t written = pwrite(output->descriptor, (const char *)bytes + done,
+                                       (size_t)(size - done), output->position + done);
+        if (written < 0 && errno != EINTR)
+            output->error = errno;
+        done += written > 0 ? written : 0;
+    }
+    output->position += size;
+    if (output->length < output->position)
+        output->length = output->position;
+    return size;
+}
+
+static anc_status write_status(const anc_sound_output *output)
+{
+    char reason[128] = "unknown error";
+    if (!output->error)
+        return ANC_OK;
+    (void)strerror_r(output->error, reason, sizeof reason);
+    return ANC_FAIL(ANC_ERR_IO, "%s", reason);
+}
 
 static anc_status open_locked(anc_sound_file *file, int descriptor, int mode, SF_INFO *info)
 {
     /* The error of a failed open is kept in a global. */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    SF_VIRTUAL_IO calls = {output_length, output_seek, NULL, output_write, output_tell};
+    file->output = (anc_sound_output){.descriptor = descriptor};
     pthread_mutex_lock(&lock);
-    file->handle = sf_open_fd(descriptor, mode, info, SF_FALSE);
+    file->handle = mode == SFM_WRITE ? sf_open_virtual(&calls, mode, info, &file->output)
+                                     : sf_open_fd(descriptor, mode, info, SF_FALSE);
     if (!file->handle)
         anc_note_error("%s", sf_strerror(NULL));
     pthread_mutex_unlock(&lock);
@@ -49,6 +99,74 @@ static bool log_shows_a_cut(SNDFILE *handle)
     return false;
 }
 
+static bool ends_before(int descriptor, off_t size)
+{
+    char last;
+    return pread(descriptor, &last, 1, size - 1) == 0;
+}
+
+/* A chunk is a name of 4 bytes, a size and that many bytes. */
+typedef struct {
+    const char *audio; /* the name of the chunk that holds it */
+    off_t first;
+    size_t size_bytes, alignment;
+    bool big_endian;
+} chunk_layout;
+
+static bool audio_chunk_is_cut(int descriptor, const chunk_layout *layout)
+{
+    unsigned char header[12];
+    const size_t length = 4 + layout->size_bytes;
+    for (off_t at = layout->first; pread(descriptor, header, length, at) == (ssize_t)length;) {
+        uint64_t size = 0;
+        for (size_t n = 0; n < layout->size_bytes; n++)
+            size = size << 8 | header[layout->big_endian ? 4 + n : length - 1 - n];
+        if (is_placeholder(size) || size >> 48)
+            break;
+        if (memcmp(header, layout->audio, 4) == 0)
+            return ends_before(descriptor, at + (off_t)(length + size));
+        at += (off_t)(length + size + size % layout->alignment);
+    }
+    return false;
+}
+
+/* The last page must be whole, and marked as the end of its stream (RFC 3533). */
+static bool ogg_is_cut(int descriptor)
+{
+    enum { FLAGS = 5, END_OF_STREAM = 4, SEGMENTS = 26, HEADER = 27 };
+    unsigned char page[HEADER + UINT8_MAX] = {0};
+    bool ended = false;
+    off_t at = 0;
+    while (pread(descriptor, page, sizeof page, at) >= HEADER && memcmp(page, "OggS", 4) == 0) {
+        ended = page[FLAGS] & END_OF_STREAM;
+        at += HEADER + page[SEGMENTS];
+        for (size_t n = 0; n < page[SEGMENTS]; n++)
+            at += page[HEADER + n];
+    }
+    return at > 0 && (!ended || ends_before(descriptor, at));
+}
+
+/* The log misses some cuts: it fills up behind many chunks, allows CAF a few bytes, and says
+ * nothing of an Ogg page. */
+static bool layout_shows_a_cut(int descriptor, int format)
+{
+    switch (format & SF_FORMAT_TYPEMASK) {
+    case SF_FORMAT_WAV:
+    case SF_FORMAT_WAVEX:
+        return audio_chunk_is_cut(
+            descriptor,
+            &(chunk_layout){"data", 12, 4, 2, (format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG});
+    case SF_FORMAT_AIFF:
+        return audio_chunk_is_cut(descriptor, &(chunk_layout){"SSND", 12, 4, 2, true});
+    case SF_FORMAT_CAF:
+        return audio_chunk_is_cut(descriptor, &(chunk_layout){"data", 8, 8, 1, true});
+    case SF_FORMAT_OGG:
+        return ogg_is_cut(descriptor);
+    default:
+        return false;
+    }
+}
+
 anc_status anc_sound_file_open(anc_sound_file *file, int descriptor)
 {
     SF_INFO info = {0};
@@ -56,7 +174,7 @@ anc_status anc_sound_file_open(anc_sound_file *file, int descriptor)
         anc_prefix_error("it is not a sound file, or is damaged");
         return ANC_ERR_FORMAT;
     }
-    if (log_shows_a_cut(file->handle))
+    if (log_shows_a_cut(file->handle) || layout_shows_a_cut(descriptor, info.format))
         return ANC_FAIL(ANC_ERR_FORMAT, "it is truncated, with less audio than its header gives; "
                                         "copy or record it again");
     /* The length of a pipe is unknown, and that of an MP3 may be an estimate. */
@@ -137,8 +255,13 @@ anc_status anc_sound_file_create(anc_sound_file *file, int descriptor, const cha
     else if (file->frames > 1000000000 / file->channels)
         sf_command(file->handle, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
     /* A FLAC file gets its header with the first frame, and would otherwise be left empty. */
-    sf_command(file->handle, SFC_UPDATE_HEADER_NOW, NULL, 0);
-    return ANC_OK;
+    if ((format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC)
+        sf_command(file->handle, SFC_UPDATE_HEADER_NOW, NULL, 0);
+    /* The header may have shrunk, and what is left of the old one would count as audio. */
+    file->output.length = file->output.position;
+    if (ftruncate(descriptor, file->output.length) != 0 && !file->output.error)
+        file->output.error = errno;
+    return write_status(&file->output);
 }
 
 anc_status anc_sound_file_write(anc_sound_file *file, const float *samples, size_t frames)
@@ -149,13 +272,20 @@ anc_status anc_sound_file_write(anc_sound_file *file, const float *samples, size
         if (sf_writef_float(file->handle, samples + done * file->channels, run) != run ||
             sf_error(file->handle) != SF_ERR_NO_ERROR)
             return ANC_FAIL(ANC_ERR_IO, "%s", sf_strerror(file->handle));
+        ANC_TRY(write_status(&file->output));
     }
     return ANC_OK;
 }
 
 anc_status anc_sound_file_close(anc_sound_file *file)
 {
-    const int error = file->handle ? sf_close(file->handle) : SF_ERR_NO_ERROR;
+    if (!file->handle)
+        return ANC_OK;
+    const bool reported = file->output.error != 0; /* by the call that met it */
+    const int error = sf_close(file->handle);
     file->handle = NULL;
-    return error ? ANC_FAIL(ANC_ERR_IO, "%s", sf_error_number(error)) : ANC_OK;
+    if (!reported)
+        ANC_TRY(write_status(&file->output));
+    return error ? ANC_FAIL(ANC_ERR_IO, "libsndfile could not finish it (error %d)", error)
+                 : ANC_OK;
 }

@@ -16,11 +16,17 @@ typedef enum {
 } anc_encoding;
 
 typedef struct {
+    int descriptor, error; /* the errno of the first write that failed */
+    int64_t position, length;
+} anc_sound_output;
+
+typedef struct {
     void *handle;
     size_t channels;
     int rate;
     uint64_t frames; /* reading: as the header says, or 0 if unknown. Writing: UINT64_MAX if so. */
     bool is_float;   /* writing: samples past full scale are kept */
+    anc_sound_output output; /* libsndfile points here, so an open file must not move */
 } anc_sound_file;
 
 /* Both leave the descriptor open. Messages do not name the file. */
