@@ -1,1 +1,72 @@
+ABI_CHECKS = tests/abi/exports.sh tests/abi/headers.sh tests/abi/layers.sh
+STORED_FILES = \
+	tests/stored/controller-fixed-1.safetensors \
+	tests/stored/controller-fxlms-1.safetensors \
+	tests/stored/plant-1.safetensors \
+	tests/stored/room-1.safetensors
+EXTRA_DIST += $(ABI_CHECKS) $(STORED_FILES)
 
+check-local: libanc.la $(check_PROGRAMS)
+	@for script in $(ABI_CHECKS); do \
+	    CC='$(CC)' $(SHELL) $(top_srcdir)/$$script $(top_srcdir) $(top_builddir) || exit 1; \
+	    echo "PASS: $$script"; \
+	done
+if CRITERION
+	tests/unit
+else
+	@echo 'SKIP: tests/unit needs Criterion; install libcriterion-dev and configure again'
+endif
+
+if CRITERION
+check_PROGRAMS = tests/unit
+tests_unit_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tests $(CRITERION_CFLAGS) \
+	-DSTORED_DIR='"$(abs_top_srcdir)/tests/stored"'
+# For tests/support/allocation_failure.c.
+tests_unit_LDFLAGS = -Wl,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign
+tests_unit_LDADD = libinternal.la $(FFT_LIBS) $(OTHER_LIBS) $(CRITERION_LIBS)
+tests_unit_SOURCES = \
+	tests/acoustics/images.c \
+	tests/acoustics/plant.c \
+	tests/acoustics/room.c \
+	tests/acoustics/sphere.c \
+	tests/acoustics/stream.c \
+	tests/catalog/build_info.c \
+	tests/catalog/catalog.c \
+	tests/catalog/storage.c \
+	tests/catalog/stored.c \
+	tests/control/controller.c \
+	tests/control/custom.c \
+	tests/control/design.c \
+	tests/control/fxlms.c \
+	tests/control/real_time.c \
+	tests/control/shell.c \
+	tests/control/simulate.c \
+	tests/core/check.c \
+	tests/core/error.c \
+	tests/core/job.c \
+	tests/core/limit.c \
+	tests/core/memory.c \
+	tests/core/null.c \
+	tests/core/options.c \
+	tests/core/random.c \
+	tests/core/result.c \
+	tests/dsp/convolver.c \
+	tests/dsp/noise.c \
+	tests/io/reader.c \
+	tests/io/resampler.c \
+	tests/io/writer.c \
+	tests/metric/bands.c \
+	tests/metric/power.c \
+	tests/metric/scorer.c \
+	tests/support/allocation_counter.c \
+	tests/support/allocation_failure.c \
+	tests/support/allocations.h \
+	tests/support/check.c \
+	tests/support/check.h \
+	tests/support/files.c \
+	tests/support/files.h \
+	tests/support/loop.c \
+	tests/support/loop.h \
+	tests/support/signals.c \
+	tests/support/signals.h
+endif

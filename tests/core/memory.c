@@ -1,0 +1,93 @@
+/* Each allocation is made to fail in turn. A leak checker adds to what this shows. */
+#include "support/allocations.h"
+#include "support/files.h"
+#include "support/signals.h"
+
+/* Repeats `call`, which stores through `&made`, until it runs without a failure. */
+#define FAIL_EACH(type, destroy, call)                                                             \
+    for (size_t successes = 0;; successes++) {                                                     \
+        type *made = NULL;                                                                         \
+        fail_allocation_after(successes);                                                          \
+        const anc_status status = (call);                                                          \
+        if (!allocation_failed()) {                                                                \
+            OK(status);                                                                            \
+            cr_assert(successes > 0);                                                              \
+            destroy(made);                                                                         \
+            break;                                                                                 \
+        }                                                                                          \
+        REFUSED(status, ANC_ERR_MEMORY, "out of memory");                                          \
+        cr_assert(made == NULL);                                                                   \
+        anc_set_error(ANC_OK, "");                                                                 \
+    }
+#define FAIL_EACH_FOR_HANDLE(type, call) FAIL_EACH(type, anc_destroy, call)
+#define FAIL_EACH_FOR_RESULT(call) FAIL_EACH(anc_result, anc_result_destroy, call)
+
+static anc_plant *full_plant(void)
+{
+    return random_plant(1, 2, 2, 900,
+                        and_floats(with("delay=3"), "feedback", scaled(white(20, 1), 20, 0.01F), 3,
+                                   SHAPE(2, 1, 10)));
+}
+
+Test(memory, acoustics_survive_each_failure)
+{
+    const double size[] = {3, 4, 2}, a[] = {1, 1, 1}, b[] = {1, 2, 1}, c[] = {1, 3, 1};
+    const anc_options *rir = with("taps=200 threads=1"),
+                      *fed = with("taps=200 threads=1 feedback=1");
+    const anc_room *room = MAKE(anc_room, anc_room_create, size, NULL);
+    const anc_plant *plant = full_plant();
+    const float *zeros = floats(20);
+    FAIL_EACH(anc_options, anc_options_destroy, anc_options_create(&made));
+    FAIL_EACH_FOR_HANDLE(anc_room, anc_room_create(&made, size, NULL));
+    FAIL_EACH_FOR_RESULT(anc_room_rir(&made, room, a, b, 1, rir));
+    FAIL_EACH_FOR_HANDLE(anc_plant, anc_room_plant(&made, room, a, 1, b, 1, c, 1, fed));
+    FAIL_EACH_FOR_HANDLE(anc_stream, anc_stream_create(&made, plant));
+    FAIL_EACH_FOR_RESULT(anc_sphere(&made, a, 1, 5, NULL));
+    FAIL_EACH_FOR_RESULT(anc_plant_conform(&made, plant, zeros, 10, 2, RATE));
+}
+
+Test(memory, control_survives_each_failure)
+{
+    anc_plant *plant = full_plant();
+    anc_ctx *controller = new_controller("fxlms", plant, with("taps=20"));
+    const float *noise = white(300, 1);
+    const anc_options *design = with("taps=20 threads=1");
+    anc_options *changing = with("change_times=0.01 threads=1");
+    OK(anc_options_set_handles(changing, "change_plants", (void *[]){plant}, 1));
+    for (size_t n = 0; anc_catalog_name("controller", n); n++)
+        FAIL_EACH_FOR_HANDLE(anc_ctx,
+                             anc_ctx_create(&made, anc_catalog_name("controller", n), plant, NULL));
+    FAIL_EACH_FOR_HANDLE(anc_ctx, anc_design(&made, &plant, 1, &noise, SHAPE(300), 1, 1, design));
+    FAIL_EACH_FOR_RESULT(anc_simulate(&made, plant, controller, noise, 300, 1, changing));
+    FAIL_EACH_FOR_HANDLE(void, anc_copy(&made, controller));
+    FAIL_EACH_FOR_RESULT(anc_describe(&made, controller));
+    FAIL_EACH_FOR_RESULT(anc_catalog_describe(&made, "controller", "fxlms"));
+}
+
+Test(memory, metrics_survive_each_failure)
+{
+    const char *names = "nmse snr nmse_over_time band_reduction worst_amplification";
+    const float *noise = white(600, 1);
+    metric_ctx *scorer = MAKE(metric_ctx, anc_metric_create, noise, 300, 2, 1000, names, NULL);
+    FAIL_EACH_FOR_HANDLE(metric_ctx, anc_metric_create(&made, noise, 300, 2, 1000, names, NULL));
+    FAIL_EACH_FOR_RESULT(anc_metric_score(&made, scorer, noise, 300, 2));
+    FAIL_EACH_FOR_RESULT(anc_noise(&made, "pink", 0.01, NULL));
+}
+
+Test(memory, storage_survives_each_failure, .disabled = !HAVE_STORAGE)
+{
+    const anc_ctx *controller = new_controller("fxlms", full_plant(), with("taps=20"));
+    const char *path = scratch("controller");
+    FAIL_EACH_FOR_HANDLE(void, anc_save(controller, path));
+    FAIL_EACH_FOR_HANDLE(void, anc_load(&made, path));
+    cr_assert(scratch_count() == 1);
+}
+
+Test(memory, sound_files_survive_each_failure, .disabled = !HAVE_SNDFILE)
+{
+    const char *path = scratch("a.wav");
+    const float *noise = white(100, 1);
+    FAIL_EACH_FOR_HANDLE(void, anc_sound_write(path, noise, 100, 1, RATE, NULL));
+    FAIL_EACH_FOR_RESULT(anc_sound_read(&made, path, NULL));
+    cr_assert(scratch_count() == 1);
+}

@@ -1,0 +1,45 @@
+/* The linker's --wrap sends the library's allocations here, and leaves its dependencies' alone. */
+#include "support/allocations.h"
+
+#include <errno.h>
+
+void *__real_calloc(size_t count, size_t size);
+void *__wrap_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size);
+void *__wrap_realloc(void *memory, size_t size);
+int __real_posix_memalign(void **memory, size_t alignment, size_t size);
+int __wrap_posix_memalign(void **memory, size_t alignment, size_t size);
+
+static _Thread_local size_t countdown; /* the allocation that takes this to zero fails */
+
+void fail_allocation_after(size_t successes)
+{
+    countdown = successes + 1;
+}
+
+bool allocation_failed(void)
+{
+    const bool failed = countdown == 0;
+    countdown = 0;
+    return failed;
+}
+
+static bool fails(void)
+{
+    return countdown && --countdown == 0;
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return fails() ? NULL : __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *memory, size_t size)
+{
+    return fails() ? NULL : __real_realloc(memory, size);
+}
+
+int __wrap_posix_memalign(void **memory, size_t alignment, size_t size)
+{
+    return fails() ? ENOMEM : __real_posix_memalign(memory, alignment, size);
+}
