@@ -66,6 +66,8 @@ libinternal_la_SOURCES = \
 	lib/control/lms.h \
 	lib/control/loop_gain.c \
 	lib/control/loop_gain.h \
+	lib/control/normaliser.c \
+	lib/control/normaliser.h \
 	lib/control/scenario.c \
 	lib/control/scenario.h \
 	lib/control/shell.c \

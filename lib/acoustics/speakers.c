@@ -65,6 +65,15 @@ void anc_speakers_leak(const anc_speakers *speakers, float *reference, size_t fr
     }
 }
 
+size_t anc_speakers_foresee(const anc_speakers *speakers, anc_loop *loop, float *sums)
+{
+    *loop = (anc_loop){speakers->limit, speakers->curve, speakers->secondary.heads,
+                       .first = anc_convolver_phase(&speakers->secondary)};
+    loop->heads.sums =
+        memcpy(sums, loop->heads.sums, loop->heads.outputs * ANC_GRID * sizeof *sums);
+    return ANC_GRID - loop->first;
+}
+
 static void feed_back(anc_speakers *speakers, size_t frames)
 {
     const anc_plant *plant = speakers->plant;
@@ -83,9 +92,11 @@ void anc_speakers_play(anc_speakers *speakers, const float *output, float *sound
     for (size_t done = 0, run; done < frames; done += run) {
         run = anc_min(frames - done, ANC_GRID);
         const size_t count = run * plant->speakers;
+        const float limit = speakers->limit;
         for (size_t n = 0; n < count; n++)
-            speakers->driven[n] = anc_clip(output[done * plant->speakers + n], speakers->limit);
-        anc_saturate(&speakers->curve, speakers->driven, count);
+            speakers->driven[n] = anc_clip(output[done * plant->speakers + n], limit);
+        for (size_t n = 0; speakers->curve.outer != 0 && n < count; n++)
+            speakers->driven[n] = anc_saturated(&speakers->curve, speakers->driven[n]);
         anc_convolver_run(&speakers->secondary, speakers->driven, sound + done * plant->mics, run);
         if (speakers->advanced.values)
             feed_back(speakers, run);

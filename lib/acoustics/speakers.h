@@ -30,6 +30,10 @@ void anc_speakers_release(anc_speakers *speakers);
 /* Adds the feedback of the next frames, at most `block`, to the reference. Real-time safe. */
 void anc_speakers_leak(const anc_speakers *speakers, float *reference, size_t frames);
 
+/* Describes how the sound will follow from the next frames of output, and gives how many that is.
+ * `sums` is room for a grid block of sound. Real-time safe. */
+size_t anc_speakers_foresee(const anc_speakers *speakers, anc_loop *loop, float *sums);
+
 /* Plays finite `output` and writes the `sound` at the microphones. Real-time safe. */
 void anc_speakers_play(anc_speakers *speakers, const float *output, float *sound, size_t frames);
 

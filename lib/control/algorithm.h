@@ -59,6 +59,11 @@ typedef struct {
     anc_status (*adapt)(void *self, const anc_outcome *outcome, size_t frames);
     void (*publish)(void *self); /* brings the learned rows up to date, and changes nothing else */
     void (*adopt)(void *self);   /* takes up learned rows that were changed */
+
+    /* Optional, and only for speed. A simulation tells how the errors of the next frames, already
+     * heard, will follow from their output. An algorithm that works them out for itself says so,
+     * and is then asked to render and adapt them in one run, whatever its block. */
+    bool (*foresee)(void *self, const anc_loop *loop, size_t frames);
 } anc_algorithm;
 
 /* NULL past the last. */

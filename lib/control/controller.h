@@ -39,6 +39,9 @@ void anc_shell_listen(anc_ctx *controller, const float *reference, size_t frames
 anc_status anc_shell_speak(anc_ctx *controller, float *output, size_t frames);
 anc_status anc_shell_learn(anc_ctx *controller, const float *error, size_t frames);
 
+/* Whether the next frames, already heard, can be spoken in one turn; see anc_algorithm. */
+bool anc_shell_foresee(anc_ctx *controller, anc_loop *loop, size_t frames);
+
 static inline size_t anc_shell_span_left(const anc_ctx *controller)
 {
     return controller->instance->span - controller->clock->heard;

@@ -2,37 +2,18 @@
  *
  *     w[i][j] = (1 - leak) w[i][j] - step / energy * sum over k of error[k] f[i][j][k]
  *
- * with f as in lms.h, and `energy` the sum of all the |f|^2. */
+ * with f as in lms.h, and the energy as in normaliser.h. */
 #include "control/algorithm.h"
-#include "control/lms.h"
-#include "control/loop_gain.h"
+#include "control/normaliser.h"
 #include "core/error.h"
-#include "core/util.h"
 
 #include <math.h>
-
-/* The energy never counts as less than a share of its recent peak. Being relative, that holds at
- * any level. The plain floor only keeps rounding from being amplified; the guarded one also keeps
- * a pause in the noise from undoing what was learned. */
-#define PLAIN_FLOOR 1e-6
-#define GUARDED_FLOOR 1e-2
-#define PEAK_SECONDS 2.0
-#define LEAST_ENERGY 1e-36
-
-#define MOST_LOOP_GAIN 1.0 /* see loop_gain.h */
-
-typedef struct {
-    double peak, loop_gain;
-    size_t frames; /* since the loop gain's update */
-} level_tracker;
 
 typedef struct {
     anc_instance base;
     double step, leak;
     anc_lms lms;
-    anc_loop_gain loop;
-    double peak_decay; /* per grid block */
-    level_tracker *levels;
+    anc_normaliser normaliser;
 } fxlms;
 
 static const anc_option_spec options_table[] = {
@@ -45,24 +26,21 @@ static const anc_option_spec options_table[] = {
     {0},
 };
 
-/* Each mode bears a step of about 1 / delay. Everyday noise spreads over a mode for every 4 ms of
- * filter, up to a few. Half of that limit converges well, and a step past 0.2 only adds noise. */
+/* Each mode bears a step of 1.5 / delay. Everyday noise spreads over a mode for every 4 ms of
+ * filter, up to a few. Past 1 / 16, a step adds more noise than speed. */
 static double default_step(const anc_instance *base, double delay)
 {
     const double modes = fmin(fmax((double)base->taps / base->plant->rate / 0.004, 1), 8);
-    return 1 / (1 / 0.2 + delay / (0.5 * modes));
+    return 1 / (16 + 0.75 * delay / modes);
 }
 
 static anc_status configure(void *self)
 {
     fxlms *filter = self;
     anc_instance *base = self;
-    double delay;
-    ANC_TRY(anc_mean_delay(&base->plant->paths[ANC_PATH_SECONDARY], &delay));
+    ANC_TRY(anc_normaliser_configure(&filter->normaliser, base->plant, base->taps));
     if (isnan(filter->step))
-        filter->step = default_step(base, delay);
-    filter->peak_decay =
-        exp(-ANC_GRID / fmax(PEAK_SECONDS * base->plant->rate, 4 * (double)base->taps));
+        filter->step = default_step(base, filter->normaliser.delay);
     base->span = ANC_GRID;
     base->block = 1;
     return ANC_OK;
@@ -71,45 +49,30 @@ static anc_status configure(void *self)
 static void layout(void *self, anc_state *state)
 {
     fxlms *filter = self;
-    const anc_plant *plant = filter->base.plant;
-    const anc_state_spec *lines = &anc_lms_state[ANC_LMS_DELAY_LINES];
-    anc_lms_layout(&filter->lms, plant, filter->base.taps, state);
-    anc_loop_gain_layout(&filter->loop, &plant->paths[ANC_PATH_SECONDARY], filter->base.taps, state,
-                         lines);
-    ANC_TAKE(state, lines, filter->levels, 1);
+    anc_lms_layout(&filter->lms, filter->base.plant, filter->base.taps, state);
+    anc_normaliser_layout(&filter->normaliser, filter->base.plant, filter->base.taps, state,
+                          &anc_lms_state[ANC_LMS_DELAY_LINES]);
 }
 
 static anc_status start(void *self)
 {
     fxlms *filter = self;
     ANC_TRY(anc_lms_start(&filter->lms));
-    return anc_loop_gain_start(&filter->loop);
+    return anc_normaliser_start(&filter->normaliser);
 }
 
 static void release(void *self)
 {
     fxlms *filter = self;
     anc_lms_release(&filter->lms);
-    anc_loop_gain_release(&filter->loop);
-}
-
-static void begin_block(fxlms *filter)
-{
-    const anc_lms_block *block = &filter->lms.block;
-    level_tracker *levels = filter->levels;
-    levels->peak *= filter->peak_decay;
-    if (levels->frames == 0 && filter->base.guard)
-        levels->loop_gain =
-            anc_loop_gain_update(&filter->loop, block->reference, block->references, block->stride);
-    levels->frames = (levels->frames + ANC_GRID) % ANC_LOOP_GAIN_PERIOD;
+    anc_normaliser_release(&filter->normaliser);
 }
 
 static void listen(void *self, const float *reference, size_t frames)
 {
     fxlms *filter = self;
-    if (filter->lms.clock->heard == 0)
-        begin_block(filter);
     anc_lms_listen(&filter->lms, reference, frames);
+    anc_normaliser_run(&filter->normaliser, &filter->lms, frames, filter->step, filter->base.guard);
 }
 
 static anc_status render(void *self, const float *reference, float *output, size_t frames)
@@ -119,24 +82,22 @@ static anc_status render(void *self, const float *reference, float *output, size
     return ANC_OK;
 }
 
+static anc_lms_update update_for(const fxlms *filter, bool paused)
+{
+    return (anc_lms_update){filter->normaliser.levels->inverses, paused ? 0 : -(float)filter->step,
+                            paused ? 0 : filter->leak};
+}
+
+static bool foresee(void *self, const anc_loop *loop, size_t frames)
+{
+    const anc_lms_update update = update_for(self, false);
+    return anc_lms_foresee(&((fxlms *)self)->lms, &update, loop, frames);
+}
+
 static anc_status adapt(void *self, const anc_outcome *outcome, size_t frames)
 {
-    fxlms *filter = self;
-    const double *energies = filter->lms.energies + filter->lms.clock->adapted;
-    const bool guard = filter->base.guard;
-    const double floor = guard ? GUARDED_FLOOR : PLAIN_FLOOR;
-    const double stable = guard ? filter->step * filter->levels->loop_gain / MOST_LOOP_GAIN : 0;
-    const float step = outcome->paused ? 0 : (float)filter->step;
-    double peak = filter->levels->peak;
-    float rates[ANC_GRID];
-    for (size_t t = 0; t < frames; t++) {
-        peak = anc_larger(peak, energies[t]);
-        const double energy = anc_larger(energies[t], anc_larger(floor * peak, stable));
-        rates[t] = energy > LEAST_ENERGY ? -step / (float)energy : 0;
-    }
-    filter->levels->peak = peak;
-    anc_lms_adapt(&filter->lms, outcome->error, rates, outcome->paused ? 1 : 1 - filter->leak,
-                  frames);
+    const anc_lms_update update = update_for(self, outcome->paused);
+    anc_lms_adapt(&((fxlms *)self)->lms, &update, outcome->error, frames);
     return ANC_OK;
 }
 
@@ -161,6 +122,7 @@ const anc_algorithm anc_fxlms = {
     .start = start,
     .release = release,
     .listen = listen,
+    .foresee = foresee,
     .render = render,
     .adapt = adapt,
     .publish = publish,

@@ -6,7 +6,10 @@
 
 /* Running sums keep the rounding of all that passed through them. They are made afresh after this
  * many filter lengths. */
-enum { REFRESH_LENGTHS = 2 };
+enum { REFRESH_LENGTHS = 4 };
+
+/* The histories creep along their memory, and are moved back after this many frames. */
+enum { MOST_SHIFT = 4 * ANC_GRID };
 
 const anc_state_spec anc_lms_state[] = {
     [ANC_LMS_COEFFICIENTS] = {"coefficients", true, "The filter, (I, J, taps)"},
@@ -29,7 +32,7 @@ void anc_lms_layout(anc_lms *lms, const anc_plant *plant, size_t taps, anc_state
 {
     const anc_state_spec *lines = &anc_lms_state[ANC_LMS_DELAY_LINES];
     /* An odd number of cache lines, so that the channels do not evict each other. */
-    const size_t stride = 16 * (anc_divide_up(taps + (size_t)2 * ANC_GRID, 16) | 1);
+    const size_t stride = 16 * (anc_divide_up(taps + (size_t)2 * ANC_GRID + MOST_SHIFT, 16) | 1);
     anc_lms_block *block = &lms->block;
     *block =
         (anc_lms_block){plant->references, plant->speakers, plant->mics, taps, .stride = stride};
@@ -51,6 +54,8 @@ void anc_lms_layout(anc_lms *lms, const anc_plant *plant, size_t taps, anc_state
     ANC_TAKE(state, lines, lms->weights, anc_times(filter_count(lms), stride));
     ANC_TAKE(state, lines, lms->power, stride);
     ANC_TAKE(state, lines, lms->energies, ANC_GRID);
+    ANC_TAKE(state, lines, lms->reference_powers, ANC_GRID);
+    ANC_TAKE(state, lines, block->shift, 1);
     ANC_TAKE(state, lines, lms->clock, 1);
     ANC_TAKE(state, ANC_WORKSPACE, lms->scratch, stride);
 }
@@ -68,16 +73,33 @@ void anc_lms_release(anc_lms *lms)
         anc_convolver_release(&lms->filters[i]);
 }
 
+static float *history(const anc_lms *lms, float *histories, size_t channel)
+{
+    return histories + channel * lms->block.stride + *lms->block.shift;
+}
+
+/* Sums the squares of `frames` from `at` in each channel's history. */
+static void sum_squares(const anc_lms *lms, float *restrict sums, float *histories, size_t channels,
+                        size_t at, size_t frames)
+{
+    const float *samples = history(lms, histories, 0) + at;
+    for (size_t t = 0; t < frames; t++)
+        sums[t] = samples[t] * samples[t];
+    for (size_t c = 1; c < channels; c++) {
+        samples += lms->block.stride;
+        for (size_t t = 0; t < frames; t++)
+            sums[t] += samples[t] * samples[t];
+    }
+}
+
 static void track_energy(anc_lms *lms, size_t first, size_t frames)
 {
     const anc_lms_block *block = &lms->block;
-    const size_t now = block->taps + ANC_GRID + first;
-    float *restrict power = lms->power + now;
-    for (size_t path = 0; path < path_count(lms); path++) {
-        const float *filtered = block->filtered + path * block->stride + now;
-        for (size_t t = 0; t < frames; t++)
-            power[t] += filtered[t] * filtered[t];
-    }
+    const size_t now = block->taps + first;
+    float *power = history(lms, lms->power, 0) + ANC_GRID + now;
+    sum_squares(lms, lms->reference_powers + first, block->reference, block->references, now,
+                frames);
+    sum_squares(lms, power, block->filtered, path_count(lms), ANC_GRID + now, frames);
     double energy = lms->clock->energy;
     for (size_t t = 0; t < frames; t++) {
         energy += (double)power[t] - (power - block->taps)[t];
@@ -91,9 +113,9 @@ void anc_lms_listen(anc_lms *lms, const float *reference, size_t frames)
     const anc_lms_block *block = &lms->block;
     const size_t first = lms->clock->heard, now = block->taps + first;
     for (size_t i = 0; i < block->references; i++) {
-        anc_copy_strided(block->reference + i * block->stride + now, 1, reference + i,
+        anc_copy_strided(history(lms, block->reference, i) + now, 1, reference + i,
                          block->references, frames);
-        float *filtered = block->filtered + i * lms->paths.outputs * block->stride + ANC_GRID + now;
+        float *filtered = history(lms, block->filtered, i * lms->paths.outputs) + ANC_GRID + now;
         anc_convolver_run_strided(&lms->filters[i], reference + i, block->references,
                                   &(anc_strided){filtered, 1, block->stride}, frames);
     }
@@ -109,7 +131,7 @@ static void apply_updates(const anc_lms *lms, size_t filter, float *weights)
     for (size_t k = 0; k < block->mics; k++)
         anc_kernels->correlate(
             weights, block->taps, block->gains + (2 * k + 1) * ANC_GRID, lms->clock->adapted,
-            block->filtered + (filter * block->mics + k) * block->stride + ANC_GRID + 1);
+            history(lms, block->filtered, filter * block->mics + k) + ANC_GRID + 1);
     /* As a difference, so that a small leak is not rounded away with the scale. */
     const float lost = (float)(1 - lms->clock->scale);
     if (lost != 0)
@@ -125,7 +147,7 @@ static void begin_from_weights(anc_lms *lms)
     for (size_t k = 0; k < block->mics; k++)
         memset(block->gains + (2 * k + 1) * ANC_GRID, 0, ANC_GRID * sizeof(float));
     lms->clock->scale = lms->clock->growth = 1;
-    for (size_t t = 0; t < lms->clock->adapted; t++)
+    for (size_t t = 0; t < ANC_GRID; t++)
         lms->clock->scales[t] = 1;
     for (size_t j = 0; j < block->speakers; j++) {
         float *sums = memset(lms->heads.sums + j * ANC_GRID, 0, ANC_GRID * sizeof(float));
@@ -135,18 +157,31 @@ static void begin_from_weights(anc_lms *lms)
             for (size_t tap = 0; tap < anc_min(ANC_GRID, block->taps); tap++)
                 head[tap] = weights[block->taps - 1 - tap];
             anc_kernels->correlate(sums, ANC_GRID, weights, block->taps,
-                                   block->reference + i * block->stride + 1);
+                                   history(lms, block->reference, i) + 1);
         }
     }
 }
 
-/* Moves histories of `past` frames on by a block, and zeroes the new one. */
-static void slide(float *histories, size_t channels, size_t stride, size_t past)
+static void move_back(const anc_lms *lms, float *histories, size_t channels, size_t past)
 {
-    for (size_t c = 0; c < channels; c++, histories += stride) {
-        memmove(histories, histories + ANC_GRID, past * sizeof *histories);
-        memset(histories + past, 0, ANC_GRID * sizeof *histories);
+    for (size_t c = 0; c < channels; c++)
+        memmove(histories + c * lms->block.stride, history(lms, histories, c),
+                past * sizeof(float));
+}
+
+/* The reference that has not come yet must read as zero. */
+static void move_histories_on(anc_lms *lms)
+{
+    const anc_lms_block *block = &lms->block;
+    *block->shift += ANC_GRID;
+    if (*block->shift > MOST_SHIFT) {
+        move_back(lms, block->reference, block->references, block->taps);
+        move_back(lms, block->filtered, path_count(lms), block->taps + ANC_GRID);
+        move_back(lms, lms->power, 1, block->taps + ANC_GRID);
+        *block->shift = 0;
     }
+    for (size_t i = 0; i < block->references; i++)
+        memset(history(lms, block->reference, i) + block->taps, 0, ANC_GRID * sizeof(float));
 }
 
 static void refresh_sums(anc_lms *lms)
@@ -155,11 +190,11 @@ static void refresh_sums(anc_lms *lms)
     memset(block->correlations, 0, path_count(lms) * ANC_GRID * sizeof(float));
     for (size_t path = 0; path < path_count(lms); path++)
         anc_kernels->correlate(block->correlations + path * ANC_GRID, ANC_GRID,
-                               block->reference + path / lms->paths.outputs * block->stride,
-                               block->taps, block->filtered + path * block->stride);
+                               history(lms, block->reference, path / lms->paths.outputs),
+                               block->taps, history(lms, block->filtered, path));
     double energy = 0;
     for (size_t n = 0; n < block->taps; n++)
-        energy += lms->power[ANC_GRID + n];
+        energy += history(lms, lms->power, 0)[ANC_GRID + n];
     lms->clock->energy = energy;
     lms->clock->stale = 0;
 }
@@ -170,25 +205,35 @@ static void finish_block_if_done(anc_lms *lms)
     anc_lms_clock *clock = lms->clock;
     if (clock->rendered < ANC_GRID || clock->adapted < ANC_GRID)
         return;
-    for (size_t filter = 0; filter < filter_count(lms); filter++) {
+    for (size_t filter = 0; filter < filter_count(lms); filter++)
         apply_updates(lms, filter, lms->weights + filter * block->stride);
-        slide(block->filtered + filter * block->mics * block->stride, block->mics, block->stride,
-              block->taps + ANC_GRID);
-    }
-    slide(block->reference, block->references, block->stride, block->taps);
-    slide(lms->power, 1, block->stride, block->taps + ANC_GRID);
-    clock->heard = clock->rendered = clock->adapted = 0;
+    move_histories_on(lms);
+    clock->heard = clock->corrected = clock->rendered = clock->adapted = 0;
     clock->stale += ANC_GRID;
     if (clock->stale >= REFRESH_LENGTHS * block->taps)
         refresh_sums(lms);
     begin_from_weights(lms);
 }
 
+bool anc_lms_foresee(anc_lms *lms, const anc_lms_update *update, const anc_loop *loop,
+                     size_t frames)
+{
+    if (update->leak != 0 || lms->clock->scale != 1)
+        return false;
+    anc_kernels->close_lms(&lms->block, lms->heads.sums, loop, update->step, update->inverses,
+                           lms->clock->corrected, frames);
+    lms->clock->corrected += frames;
+    return true;
+}
+
 void anc_lms_render(anc_lms *lms, float *output, size_t frames)
 {
     anc_lms_clock *clock = lms->clock;
     const size_t first = clock->rendered, speakers = lms->block.speakers;
-    anc_kernels->correct_lms(&lms->block, lms->heads.sums, first, frames);
+    if (clock->corrected == first) {
+        anc_kernels->correct_lms(&lms->block, lms->heads.sums, first, frames);
+        clock->corrected += frames;
+    }
     for (size_t j = 0; j < speakers; j++)
         anc_copy_strided(output + j, speakers, lms->heads.sums + j * ANC_GRID + first, 1, frames);
     if (clock->scale != 1)
@@ -199,24 +244,32 @@ void anc_lms_render(anc_lms *lms, float *output, size_t frames)
     finish_block_if_done(lms);
 }
 
-void anc_lms_adapt(anc_lms *lms, const float *error, const float *rates, double keep, size_t frames)
+/* Rather than shrink the weights at each frame, the output is scaled down and the gains up. */
+static void leak(anc_lms *lms, double share, size_t first, size_t frames)
 {
     anc_lms_clock *clock = lms->clock;
-    const size_t first = clock->adapted, mics = lms->block.mics;
-    const double regrow = keep == 1 ? 1 : 1 / keep;
-    double scale = clock->scale, growth = clock->growth;
-    float *gains = lms->block.gains + ANC_GRID + first;
-    for (size_t t = 0; t < frames; t++) {
-        scale *= keep;
-        growth *= regrow;
-        clock->scales[first + t] = (float)scale;
-        const float rate = rates[t] * (float)growth;
-        for (size_t k = 0; k < mics; k++)
-            gains[k * 2 * ANC_GRID + t] = rate * error[t * mics + k];
+    const double keep = 1 - share, regrow = 1 / keep;
+    for (size_t t = first; t < first + frames; t++) {
+        clock->scales[t] = (float)(clock->scale *= keep);
+        const float growth = (float)(clock->growth *= regrow);
+        for (size_t k = 0; k < lms->block.mics; k++)
+            lms->block.gains[(2 * k + 1) * ANC_GRID + t] *= growth;
     }
-    clock->scale = scale;
-    clock->growth = growth;
-    clock->adapted += frames;
+}
+
+void anc_lms_adapt(anc_lms *lms, const anc_lms_update *update, const float *error, size_t frames)
+{
+    const size_t first = lms->clock->adapted, mics = lms->block.mics;
+    const float step = update->step, *inverses = update->inverses + first;
+    for (size_t k = 0; k < mics; k++) {
+        float *restrict gains = lms->block.gains + (2 * k + 1) * ANC_GRID + first;
+        anc_copy_strided(gains, 1, error + k, mics, frames);
+        for (size_t t = 0; t < frames; t++)
+            gains[t] *= step * inverses[t];
+    }
+    if (update->leak != 0 || lms->clock->scale != 1)
+        leak(lms, update->leak, first, frames);
+    lms->clock->adapted += frames;
     finish_block_if_done(lms);
 }
 

@@ -4,7 +4,7 @@
  *
  * and then takes the update
  *
- *     w[i][j] = keep * w[i][j] + sum over k of gain[k] * f[i][j][k](n)
+ *     w[i][j] = (1 - leak) w[i][j] + sum over k of gain[k] * f[i][j][k](n)
  *
  * where x(n) holds the last `taps` samples of a reference, and f(n) those of that reference
  * filtered by a secondary path.
@@ -17,18 +17,19 @@
 #define ANC_CONTROL_LMS_H
 
 #include "acoustics/plant.h"
+#include "core/limit.h"
 
 typedef struct {
-    size_t heard, rendered, adapted; /* frames of the current block */
-    size_t stale;                    /* frames since the running sums were made afresh */
+    size_t heard, corrected, rendered, adapted; /* frames of the current block */
+    size_t stale;                               /* frames since the running sums were made afresh */
     double energy;
-    double scale, growth;   /* the product of `keep` over the block so far, and its inverse */
+    double scale, growth;   /* the product of 1 - leak over the block so far, and its inverse */
     float scales[ANC_GRID]; /* `scale` after each frame */
 } anc_lms_clock;
 
 typedef struct {
-    anc_filters paths;                           /* the secondary ones, as one input's filters */
-    anc_convolver filters[ANC_CONVOLVER_INPUTS]; /* one for each reference */
+    anc_filters paths;                         /* the secondary ones, as one input's filters */
+    anc_convolver filters[ANC_MAX_REFERENCES]; /* one for each reference */
     anc_lms_block block;
     anc_heads heads;     /* of the weights; their sums are the block's output so far */
     float *coefficients; /* [I][J][taps], as last published */
@@ -36,6 +37,7 @@ typedef struct {
     float *scratch;      /* [stride] */
     float *power;        /* [stride]: each frame's share of the energy, laid out as `filtered` */
     double *energies;    /* [ANC_GRID]: for each frame heard, the sum of all the |f(n)|^2 */
+    float *reference_powers; /* [ANC_GRID]: and the sum of the references' squares */
     anc_lms_clock *clock;
 } anc_lms;
 
@@ -46,12 +48,19 @@ void anc_lms_layout(anc_lms *lms, const anc_plant *plant, size_t taps, anc_state
 anc_status anc_lms_start(anc_lms *lms);
 void anc_lms_release(anc_lms *lms);
 
-/* The steps of an anc_algorithm whose span is the grid. An update's gain is rates[frame] times the
- * error. */
+/* A frame's gain is step * inverses[its place in the block] times its error. */
+typedef struct {
+    const float *inverses;
+    float step;
+    double leak;
+} anc_lms_update;
+
+/* The steps of an anc_algorithm whose span is the grid. */
 void anc_lms_listen(anc_lms *lms, const float *reference, size_t frames);
+bool anc_lms_foresee(anc_lms *lms, const anc_lms_update *update, const anc_loop *loop,
+                     size_t frames);
 void anc_lms_render(anc_lms *lms, float *output, size_t frames);
-void anc_lms_adapt(anc_lms *lms, const float *error, const float *rates, double keep,
-                   size_t frames);
+void anc_lms_adapt(anc_lms *lms, const anc_lms_update *update, const float *error, size_t frames);
 void anc_lms_publish(anc_lms *lms);
 void anc_lms_adopt(anc_lms *lms);
 

@@ -6,52 +6,72 @@
 
 #include <math.h>
 
+#define WINDOW_DELAYS 3
 #define SMOOTHING 0.75F /* of the spectrum, at each update */
 
+/* Padded, so that a tone between two bins is not missed. */
 static size_t fft_size(const anc_loop_gain *gain)
 {
-    return anc_fft_size(2 * gain->taps); /* padded, so that a tone between bins is not missed */
+    return anc_power_of_two(gain->window * 5 / 4 + 4);
 }
 
-void anc_loop_gain_layout(anc_loop_gain *gain, const anc_filters *paths, size_t taps,
+void anc_loop_gain_layout(anc_loop_gain *gain, const anc_filters *paths, double delay, size_t taps,
                           anc_state *state, const anc_state_spec *spec)
 {
     gain->paths = paths;
     gain->taps = taps;
+    gain->window = anc_min(taps, anc_max((size_t)(WINDOW_DELAYS * delay), ANC_GRID));
     gain->bins = fft_size(gain) / 2 + 1;
     ANC_TAKE(state, ANC_WORKSPACE, gain->weights, gain->bins);
     ANC_TAKE(state, spec, gain->spectrum, gain->bins);
+    ANC_TAKE(state, spec, gain->power, 1);
 }
 
-static double power_of(anc_complex value)
-{
-    return (double)value.re * value.re + (double)value.im * value.im;
-}
-
-/* Sums the power of each path's spectrum, or of its slope: the spectrum of time * path. */
-static void add_path_powers(double *powers, const anc_fft *fft, const anc_filters *paths,
-                            bool slope)
+/* The root of the summed powers of each path's spectrum, or of its slope: that of time * path. */
+static void measure_paths(double *sizes, const anc_fft *fft, const anc_filters *paths, bool slope)
 {
     for (size_t path = 0; path < paths->inputs * paths->outputs; path++) {
         anc_filters_read(paths, path / paths->outputs, path % paths->outputs, 0, fft->size,
                          fft->signal);
-        for (size_t n = 0; slope && n < fft->size; n++)
+        for (size_t n = 0; slope && n < anc_filters_length(paths); n++)
             fft->signal[n] *= (float)(n + 1);
         anc_fft_forward(fft);
-        for (size_t bin = 0; bin < fft->bins; bin++)
-            powers[bin] += power_of(fft->spectrum[bin]);
+        for (size_t bin = 0; bin < fft->bins; bin++) {
+            const double re = fft->spectrum[bin].re, im = fft->spectrum[bin].im;
+            sizes[bin] += re * re + im * im;
+        }
     }
+    for (size_t bin = 0; bin < fft->bins; bin++)
+        sizes[bin] = sqrt(sizes[bin]);
 }
 
-/* The paths may have finer detail than the filter resolves; each bin takes the worst near it. */
-static void weigh(anc_loop_gain *gain, anc_fft *fine, double *powers)
+/* A chord to another bin is as steep as the slope there when that is near, and as twice the gain
+ * there over the distance when it is far. This matters where the paths are weak. */
+static double steepest_chord(const double *gains, const double *slopes, const anc_fft *fft,
+                             size_t bin)
 {
-    add_path_powers(powers, fine, gain->paths, false);
-    add_path_powers(powers + fine->bins, fine, gain->paths, true);
+    double steepest = slopes[bin];
+    for (size_t away = 1; away < fft->bins; away += 1 + away / 2) {
+        const double half_distance = ANC_PI * (double)away / (double)fft->size;
+        const size_t others[] = {bin - anc_min(bin, away), anc_min(bin + away, fft->bins - 1)};
+        for (size_t n = 0; n < ANC_COUNT(others); n++) {
+            const double gain = gains[others[n]], slope = slopes[others[n]];
+            if (gain * slope > steepest * (gain + half_distance * slope))
+                steepest = gain * slope / (gain + half_distance * slope);
+        }
+    }
+    return steepest;
+}
+
+/* The paths may have finer detail than the window resolves; each bin takes the worst near it. */
+static void weigh(anc_loop_gain *gain, const anc_fft *fine, double *gains, double *slopes)
+{
+    measure_paths(gains, fine, gain->paths, false);
+    measure_paths(slopes, fine, gain->paths, true);
     for (size_t bin = 0; bin < fine->bins; bin++) {
-        float *weight =
-            &gain->weights[lround((double)bin * (double)gain->fft.size / (double)fine->size)];
-        *weight = fmaxf(*weight, (float)sqrt(powers[bin] * powers[fine->bins + bin]));
+        const double nearest = (double)bin * (double)gain->fft.size / (double)fine->size + 0.5;
+        float *weight = &gain->weights[(size_t)nearest];
+        *weight = fmaxf(*weight, (float)(gains[bin] * steepest_chord(gains, slopes, fine, bin)));
     }
 }
 
@@ -59,14 +79,14 @@ anc_status anc_loop_gain_start(anc_loop_gain *gain)
 {
     ANC_TRY(anc_fft_create(&gain->fft, fft_size(gain)));
     anc_fft fine = {0};
-    double *powers = NULL;
+    double *sizes = NULL;
     anc_status status = anc_fft_create(
-        &fine, anc_fft_size(2 * anc_max(gain->taps, anc_filters_length(gain->paths))));
+        &fine, anc_max(gain->fft.size, anc_fft_size(2 * anc_filters_length(gain->paths))));
     if (status == ANC_OK)
-        status = ANC_ALLOC(powers, 2 * fine.bins);
+        status = ANC_ALLOC(sizes, 2 * fine.bins);
     if (status == ANC_OK)
-        weigh(gain, &fine, powers);
-    free(powers);
+        weigh(gain, &fine, sizes, sizes + fine.bins);
+    free(sizes);
     anc_fft_release(&fine);
     return status;
 }
@@ -76,35 +96,28 @@ void anc_loop_gain_release(anc_loop_gain *gain)
     anc_fft_release(&gain->fft);
 }
 
+/* The spectrum's shape is smoothed, but its level is that of this moment. */
 double anc_loop_gain_update(anc_loop_gain *gain, const float *history, size_t references,
                             size_t stride)
 {
+    const size_t window = gain->window, older = gain->taps - window;
     float *restrict spectrum = gain->spectrum;
     const anc_complex *bins = gain->fft.spectrum;
-    const float fresh = (1 - SMOOTHING) / (float)gain->taps;
-    for (size_t i = 0; i < references; i++) {
+    const float fresh = (1 - SMOOTHING) / (float)window;
+    double energy = 0;
+    *gain->power *= SMOOTHING;
+    for (size_t i = 0; i < references; i++, history += stride) {
         const float kept = i ? 1 : SMOOTHING;
-        anc_fft_padded(&gain->fft, history + i * stride, gain->taps, 0);
+        anc_fft_padded(&gain->fft, history + older, window);
         for (size_t n = 0; n < gain->bins; n++)
             spectrum[n] =
                 kept * spectrum[n] + fresh * (bins[n].re * bins[n].re + bins[n].im * bins[n].im);
+        const double recent = anc_kernels->dot(history + older, history + older, window);
+        *gain->power += fresh * recent;
+        energy += recent + anc_kernels->dot(history, history, older);
     }
-    return anc_kernels->largest_product(spectrum, gain->weights, gain->bins);
-}
-
-anc_status anc_mean_delay(const anc_filters *paths, double *delay)
-{
-    double energy = 0, moment = 0;
-    const float *taps = paths->values;
-    for (size_t path = 0; path < paths->inputs * paths->outputs; path++, taps += paths->taps) {
-        for (size_t n = 0; n < paths->taps; n++) {
-            energy += (double)taps[n] * taps[n];
-            moment += (double)taps[n] * taps[n] * (double)n;
-        }
-    }
-    if (energy == 0)
-        return ANC_FAIL(ANC_ERR_SILENT, "the secondary paths are all zero, so no loudspeaker "
-                                        "reaches a microphone; check their measurement");
-    *delay = moment / energy + (double)paths->delay;
-    return ANC_OK;
+    if (*gain->power == 0)
+        return 0;
+    const double worst = anc_kernels->largest_product(spectrum, gain->weights, gain->bins);
+    return worst / *gain->power * energy / (double)window;
 }

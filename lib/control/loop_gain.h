@@ -3,24 +3,27 @@
  * An update shows in the error only after the secondary path's delay D, so each mode of the filter
  * is an integrator in a delayed loop. That is stable while rate * eigenvalue * D < pi / 2, where
  * the rate is step / energy. A broadband reference spreads its energy over many modes and a tone
- * puts it all in two, so no one step suits both. The eigenvalues are the filtered reference's
- * spectrum, and |S|^2 D is at most |S| |dS/dw|; this tracks the largest of their products. */
+ * puts it all in two, so no one step suits both.
+ *
+ * The eigenvalues are the reference's spectrum times |S|^2, and |S|^2 D is at most |S| times the
+ * steepest chord of S from that frequency. The loop cannot tell apart modes that are closer than
+ * about 1 / D, so the spectrum comes from a window a few D long. */
 #ifndef ANC_CONTROL_LOOP_GAIN_H
 #define ANC_CONTROL_LOOP_GAIN_H
 
 #include "acoustics/plant.h"
 
-enum { ANC_LOOP_GAIN_PERIOD = 256 }; /* frames between updates */
-
 typedef struct {
     const anc_filters *paths;
-    size_t taps, bins;
+    size_t taps, window, bins;
     anc_fft fft;
     float *weights;  /* [bin]: the paths' share */
     float *spectrum; /* [bin]: the reference's, smoothed over time */
+    double *power;   /* the reference's, smoothed likewise */
 } anc_loop_gain;
 
-void anc_loop_gain_layout(anc_loop_gain *gain, const anc_filters *paths, size_t taps,
+/* `delay` is the paths' mean delay, and `taps` the filter's length. */
+void anc_loop_gain_layout(anc_loop_gain *gain, const anc_filters *paths, double delay, size_t taps,
                           anc_state *state, const anc_state_spec *spec);
 anc_status anc_loop_gain_start(anc_loop_gain *gain);
 void anc_loop_gain_release(anc_loop_gain *gain);
@@ -29,8 +32,5 @@ void anc_loop_gain_release(anc_loop_gain *gain);
  * lie `stride` floats apart. Real-time safe. */
 double anc_loop_gain_update(anc_loop_gain *gain, const float *history, size_t references,
                             size_t stride);
-
-/* The mean delay of the paths' energy, in frames. Fails if they are silent. */
-anc_status anc_mean_delay(const anc_filters *paths, double *delay);
 
 #endif

@@ -67,6 +67,13 @@ void anc_shell_listen(anc_ctx *controller, const float *reference, size_t frames
     controller->clock->heard += frames;
 }
 
+bool anc_shell_foresee(anc_ctx *controller, anc_loop *loop, size_t frames)
+{
+    loop->limit = fminf(loop->limit, (float)controller->instance->limit);
+    return !controller->clock->pause && !controller->clock->any_bad &&
+           controller->algorithm->foresee(controller->instance, loop, frames);
+}
+
 static void limit(anc_ctx *controller, float *output, size_t count)
 {
     const float most = (float)controller->instance->limit;

@@ -57,6 +57,7 @@ typedef struct {
     anc_state state;
     anc_speakers speakers;
     float *heard_reference, *heard_error, *unplayed; /* a span of each */
+    float *foreseen;                                 /* a grid block of sound */
 } simulation;
 
 static anc_status check_reference(const simulation *run, const anc_plant *plant)
@@ -113,6 +114,7 @@ static void layout(void *owner, anc_state *state)
     ANC_TAKE(state, ANC_WORKSPACE, run->heard_reference,
              span * anc_ctx_plant(run->controller)->references);
     ANC_TAKE(state, ANC_WORKSPACE, run->heard_error, anc_times(span, run->plant->mics));
+    ANC_TAKE(state, ANC_WORKSPACE, run->foreseen, ANC_GRID * run->plant->mics);
     ANC_TAKE(state, ANC_WORKSPACE, run->unplayed, span * run->plant->speakers);
 }
 
@@ -188,6 +190,23 @@ static anc_status answer(simulation *run, size_t at, size_t frames)
     return anc_shell_learn(run->controller, error, frames);
 }
 
+/* How many of the frames from `at`, which it has heard, the controller can answer in one turn. */
+static size_t longest_turn(simulation *run, size_t at, size_t frames)
+{
+    const size_t block = anc_min(frames, anc_shell_block_left(run->controller));
+    if (!run->controller->algorithm->foresee || block == frames)
+        return block;
+    anc_loop loop;
+    frames = anc_min(frames, anc_speakers_foresee(&run->speakers, &loop, run->foreseen));
+    loop.rest = run->disturbance + at * run->plant->mics;
+    if (run->settings.sensor_noise > 0) {
+        anc_random same_noise = run->error_noise;
+        loop.rest = memcpy(run->heard_error, loop.rest, frames * run->plant->mics * sizeof(float));
+        add_sensor_noise(run, &same_noise, run->heard_error, frames * run->plant->mics);
+    }
+    return anc_shell_foresee(run->controller, &loop, frames) ? frames : anc_min(block, frames);
+}
+
 /* Runs the controller's frames from `step` to `end`, which are all before the start or all after.
  */
 static anc_status close_loop(simulation *run, size_t step, size_t end)
@@ -198,9 +217,13 @@ static anc_status close_loop(simulation *run, size_t step, size_t end)
             anc_min(anc_min(end - step, run->speakers.block), anc_shell_span_left(run->controller));
         listen(run, step, frames);
         for (size_t heard = step + frames, turn; step < heard; step += turn) {
-            turn = anc_min(heard - step, anc_shell_block_left(run->controller));
-            ANC_TRY(step < lookahead ? answer_unheard(run, turn)
-                                     : answer(run, step - lookahead, turn));
+            if (step < lookahead) {
+                turn = anc_min(heard - step, anc_shell_block_left(run->controller));
+                ANC_TRY(answer_unheard(run, turn));
+            } else {
+                turn = longest_turn(run, step - lookahead, heard - step);
+                ANC_TRY(answer(run, step - lookahead, turn));
+            }
         }
         if (run->controller->notice != ANC_OK)
             return ANC_FAIL(ANC_ERR_DIVERGED,

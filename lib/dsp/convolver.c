@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum {
+    FIRST_BLOCK = 2 * ANC_GRID,
     GROWTH = 8,           /* blocks of one stage in a block of the next */
     MOST_PARTITIONS = 24, /* beyond this, a further stage repays its FFTs */
 };
@@ -34,7 +35,7 @@ void anc_convolver_layout(anc_convolver *convolver, const anc_filters *filters, 
     const size_t inputs = filters->inputs, outputs = filters->outputs;
     const size_t length = anc_filters_length(filters);
     convolver->stage_count = 0;
-    for (size_t block = ANC_GRID, last = false; !last; block *= GROWTH) {
+    for (size_t block = FIRST_BLOCK, last = false; !last; block *= GROWTH) {
         anc_convolver_stage *stage = &convolver->stages[convolver->stage_count++];
         const size_t needed = anc_max(anc_divide_up(length - 1, block), 1);
         last = needed <= MOST_PARTITIONS || block == ANC_CONVOLVER_PERIOD;
@@ -45,8 +46,9 @@ void anc_convolver_layout(anc_convolver *convolver, const anc_filters *filters, 
         ANC_TAKE(state, spec, stage->ring, spectra);
         ANC_TAKE(state, spec, stage->ahead, outputs * block);
     }
-    /* The first stage's share is where the heads add theirs. */
-    convolver->heads = (anc_heads){inputs, outputs, .sums = convolver->stages[0].ahead};
+    convolver->heads = (anc_heads){.inputs = inputs, .outputs = outputs};
+    ANC_TAKE(state, spec, convolver->heads.sums, outputs * ANC_GRID);
+    ANC_TAKE(state, ANC_WORKSPACE, convolver->bridge, inputs * outputs * 2 * ANC_GRID);
     ANC_TAKE(state, ANC_WORKSPACE, convolver->heads.taps, inputs * outputs * 2 * ANC_GRID);
     ANC_TAKE(state, spec, convolver->recent, inputs * last_stage(convolver)->block);
     ANC_TAKE(state, spec, convolver->position, 1);
@@ -91,13 +93,21 @@ static size_t newest_slot(const anc_convolver *convolver, const anc_convolver_st
     return (stage->partitions - 1 - turn) * convolver->heads.inputs;
 }
 
+static float *frames_ago(anc_convolver *convolver, size_t frames)
+{
+    const size_t at = (*convolver->position - frames) & (last_stage(convolver)->block - 1);
+    return convolver->recent + at * convolver->heads.inputs;
+}
+
 static void remember_block(anc_convolver *convolver, const anc_convolver_stage *stage)
 {
-    const size_t inputs = convolver->heads.inputs, span = last_stage(convolver)->block;
-    const float *block = convolver->recent + ((*convolver->position - stage->block) & (span - 1));
+    const size_t inputs = convolver->heads.inputs;
+    const float *block = frames_ago(convolver, stage->block);
+    memset(stage->fft.signal + stage->block, 0, stage->block * sizeof *block);
     float *slot = stage->ring + newest_slot(convolver, stage) * ANC_CHUNK;
     for (size_t i = 0; i < inputs; i++) {
-        anc_fft_padded(&stage->fft, block + i * span, stage->block, 0);
+        anc_copy_strided(stage->fft.signal, 1, block + i, inputs, stage->block);
+        anc_fft_forward(&stage->fft);
         anc_kernels->split_spectrum(slot + i * ANC_CHUNK, stage->partitions * inputs * ANC_CHUNK,
                                     stage->fft.spectrum, stage->block);
     }
@@ -127,6 +137,20 @@ static void prepare_block(anc_convolver *convolver, const anc_convolver_stage *s
     }
 }
 
+/* Starts the heads' sums, `done` frames into a grid block, with all that the blocks before give. */
+static void start_heads(anc_convolver *convolver, size_t done)
+{
+    anc_heads heads = convolver->heads;
+    const size_t half = *convolver->position & ANC_GRID;
+    for (size_t o = 0; o < heads.outputs; o++)
+        memcpy(heads.sums + o * ANC_GRID, convolver->stages[0].ahead + o * FIRST_BLOCK + half,
+               ANC_GRID * sizeof(float));
+    heads.taps = convolver->bridge;
+    if (half)
+        anc_kernels->feed_heads(&heads, frames_ago(convolver, ANC_GRID + done), heads.inputs, 0,
+                                ANC_GRID);
+}
+
 static void start_block(anc_convolver *convolver)
 {
     for (size_t s = convolver->stage_count; s-- > 0;) {
@@ -137,33 +161,26 @@ static void start_block(anc_convolver *convolver)
             remember_block(convolver, stage);
         prepare_block(convolver, stage);
     }
-}
-
-/* Feeds the heads the frames of the current block that have already come. */
-static void replay_block(anc_convolver *convolver)
-{
-    const size_t span = last_stage(convolver)->block, done = *convolver->position % ANC_GRID;
-    const float *block = convolver->recent + (*convolver->position - done) % span;
-    float frame[ANC_CONVOLVER_INPUTS];
-    for (size_t t = 0; t < done; t++) {
-        for (size_t i = 0; i < convolver->heads.inputs; i++)
-            frame[i] = block[i * span + t];
-        anc_kernels->feed_heads(&convolver->heads, frame, 0, t, 1);
-    }
+    start_heads(convolver, 0);
 }
 
 void anc_convolver_load(anc_convolver *convolver, const anc_filters *filters)
 {
-    float *head = convolver->heads.taps;
-    for (size_t o = 0; o < filters->outputs; o++)
-        for (size_t i = 0; i < filters->inputs; i++, head += 2 * ANC_GRID)
-            anc_filters_read(filters, i, o, 0, ANC_GRID, head + ANC_GRID);
+    for (size_t o = 0, at = 0; o < filters->outputs; o++) {
+        for (size_t i = 0; i < filters->inputs; i++, at += FIRST_BLOCK) {
+            anc_filters_read(filters, i, o, 0, ANC_GRID, convolver->heads.taps + at + ANC_GRID);
+            anc_filters_read(filters, i, o, 0, FIRST_BLOCK, convolver->bridge + at);
+        }
+    }
     for (size_t s = convolver->stage_count; s-- > 0;) {
         load_stage(&convolver->stages[s], filters);
         if (*convolver->position)
             prepare_block(convolver, &convolver->stages[s]);
     }
-    replay_block(convolver);
+    const size_t done = anc_convolver_phase(convolver);
+    start_heads(convolver, done);
+    anc_kernels->feed_heads(&convolver->heads, frames_ago(convolver, done), filters->inputs, 0,
+                            done);
 }
 
 anc_status anc_convolver_start(anc_convolver *convolver, const anc_filters *filters)
@@ -185,14 +202,13 @@ void anc_convolver_run_strided(anc_convolver *convolver, const float *input, siz
                                const anc_strided *output, size_t frames)
 {
     const anc_heads *heads = &convolver->heads;
-    const size_t span = last_stage(convolver)->block;
     for (size_t done = 0, run; done < frames; done += run) {
-        const size_t first = *convolver->position % ANC_GRID;
+        const size_t first = anc_convolver_phase(convolver);
         run = anc_min(frames - done, ANC_GRID - first);
         anc_kernels->feed_heads(heads, input + done * stride, stride, first, run);
-        float *recent = convolver->recent + (*convolver->position & (span - 1));
+        float *recent = frames_ago(convolver, 0);
         for (size_t i = 0; i < heads->inputs; i++)
-            anc_copy_strided(recent + i * span, 1, input + done * stride + i, stride, run);
+            anc_copy_strided(recent + i, heads->inputs, input + done * stride + i, stride, run);
         for (size_t o = 0; o < heads->outputs; o++)
             anc_copy_strided(output->samples + done * output->frame + o * output->channel,
                              output->frame, heads->sums + o * ANC_GRID + first, 1, run);

@@ -1,9 +1,10 @@
 /* A matrix of FIR filters, streamed with no latency.
  *
- * Time is divided into grid blocks. Within a block, each frame feeds the later ones directly.
- * What earlier blocks give to a block is worked out by FFT just before it starts. For long
- * filters, blocks nest in larger ones in the same way: each stage serves its blocks from the
- * earlier ones within the next stage's block, and the last stage from all of the past.
+ * Time is divided into grid blocks. Within a block, each frame feeds the later ones directly,
+ * and so does the first block of a pair feed the second. What earlier pairs give to a pair is
+ * worked out by FFT just before it starts. For long filters, blocks nest in larger ones in the same
+ * way: each stage serves its blocks from the earlier ones within the next stage's block, and the
+ * last stage from all of the past.
  *
  * So an output never depends on later input, not even in its rounding, nor on how the stream is
  * cut into calls. */
@@ -32,9 +33,8 @@ void anc_filters_read(const anc_filters *filters, size_t input, size_t output, s
                       size_t count, float *taps);
 
 enum {
-    ANC_CONVOLVER_INPUTS = 64, /* the most that it takes */
     ANC_CONVOLVER_STAGES = 3,
-    ANC_CONVOLVER_PERIOD = 2048, /* the largest block */
+    ANC_CONVOLVER_PERIOD = 4096, /* the largest block */
 };
 
 typedef struct {
@@ -47,9 +47,10 @@ typedef struct {
 
 typedef struct {
     anc_heads heads;
+    float *bridge; /* as the heads' taps, for the block after */
     size_t stage_count;
     anc_convolver_stage stages[ANC_CONVOLVER_STAGES];
-    float *recent;      /* [input][the last stage's block] */
+    float *recent;      /* [the last stage's block][input] */
     uint64_t *position; /* in frames */
 } anc_convolver;
 
@@ -64,6 +65,12 @@ void anc_convolver_release(anc_convolver *convolver);
 /* Changes to other filters of the same size, from the next frame on, as if they had always been
  * there. Real-time safe. */
 void anc_convolver_load(anc_convolver *convolver, const anc_filters *filters);
+
+/* How many frames of the current grid block have come. */
+static inline size_t anc_convolver_phase(const anc_convolver *convolver)
+{
+    return (size_t)(*convolver->position % ANC_GRID);
+}
 
 /* Sample t of channel c lies at samples[t * frame + c * channel]. */
 typedef struct {

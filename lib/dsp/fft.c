@@ -42,11 +42,9 @@ void anc_fft_release(anc_fft *fft)
     *fft = (anc_fft){0};
 }
 
-void anc_fft_padded(const anc_fft *fft, const float *samples, size_t count, size_t offset)
+void anc_fft_padded(const anc_fft *fft, const float *samples, size_t count)
 {
-    if (offset)
-        memset(fft->signal, 0, offset * sizeof *samples);
-    memcpy(fft->signal + offset, samples, count * sizeof *samples);
-    memset(fft->signal + offset + count, 0, (fft->size - offset - count) * sizeof *samples);
+    memcpy(fft->signal, samples, count * sizeof *samples);
+    memset(fft->signal + count, 0, (fft->size - count) * sizeof *samples);
     anc_fft_forward(fft);
 }

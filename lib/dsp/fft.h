@@ -25,8 +25,8 @@ void anc_fft_release(anc_fft *fft);
 void anc_fft_forward(const anc_fft *fft);
 void anc_fft_inverse(const anc_fft *fft);
 
-/* Transforms `count` samples, placed at `offset` among zeros. */
-void anc_fft_padded(const anc_fft *fft, const float *samples, size_t count, size_t offset);
+/* Transforms `count` samples, followed by zeros. */
+void anc_fft_padded(const anc_fft *fft, const float *samples, size_t count);
 
 /* What a back end provides, with the two transforms above. */
 extern const char anc_fft_backend[];

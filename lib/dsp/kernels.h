@@ -4,6 +4,7 @@
 #define ANC_DSP_KERNELS_H
 
 #include "core/cpu.h"
+#include "dsp/saturation.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -30,11 +31,21 @@ typedef struct {
 typedef struct {
     size_t references, speakers, mics, taps;
     size_t stride;       /* between the channels of the two histories */
+    size_t *shift;       /* where in each channel they start */
     float *reference;    /* [I]: `taps` past frames, then this block */
     float *filtered;     /* [I][J][K]: `taps` + ANC_GRID past frames, then this block */
     float *correlations; /* [I][J][K][ANC_GRID] */
     float *gains;        /* [K][2 * ANC_GRID]: ANC_GRID zeros, then this block's */
 } anc_lms_block;
+
+/* How the errors follow from the outputs, up to the end of a plant's grid block. */
+typedef struct {
+    float limit;
+    anc_saturation curve;
+    anc_heads heads;   /* of the secondary paths, with a copy of their sums */
+    size_t first;      /* the next frame's place among those */
+    const float *rest; /* [frame][K]: all else that the microphones will hear */
+} anc_loop;
 
 typedef struct {
     /* Whether every sample is within +-ANC_MAX_SAMPLE, which NaN is not. */
@@ -57,6 +68,11 @@ typedef struct {
     /* For each frame t from `first`, moves the correlations on and adds their products with the
      * gains of the frames before t to sums[speaker][t]. */
     void (*correct_lms)(const anc_lms_block *block, float *sums, size_t first, size_t frames);
+
+    /* As correct_lms(), but makes each frame's gains as it goes: step * inverses[t] times the error
+     * that the loop gives. */
+    void (*close_lms)(const anc_lms_block *block, float *sums, const anc_loop *loop, float step,
+                      const float *inverses, size_t first, size_t frames);
 
     /* Splits `bins` + 1 bins of a real signal into chunks that lie `stride` floats apart. The last
      * bin is real like the first, and takes the place of that one's imaginary part. */

@@ -2,6 +2,7 @@
 #include "core/limit.h"
 #include "core/util.h"
 #include "dsp/kernels.h"
+#include "dsp/samples.h"
 #include "dsp/vector.h"
 
 #include <math.h>
@@ -98,8 +99,8 @@ static void correlate(float *sums, size_t outputs, const float *weights, size_t 
         sums[u] += (float)dot(weights, signal + u, count);
 }
 
-static void feed_heads(const anc_heads *heads, const float *input, size_t stride, size_t first,
-                       size_t frames)
+INLINE void add_to_heads(const anc_heads *heads, const float *input, size_t stride, size_t first,
+                         size_t frames)
 {
     const size_t inputs = heads->inputs, outputs = heads->outputs;
     const float *taps = heads->taps + ANC_GRID - first;
@@ -120,6 +121,16 @@ static void feed_heads(const anc_heads *heads, const float *input, size_t stride
         for (size_t v = 0; v < GRID_VECTORS; v++)
             AT(sums + v * LANES) = sum[v];
     }
+}
+
+static void feed_heads(const anc_heads *heads, const float *input, size_t stride, size_t first,
+                       size_t frames)
+{
+    if (heads->inputs == 1) /* the usual case, with a loop fewer */
+        add_to_heads(&(anc_heads){1, heads->outputs, heads->taps, heads->sums}, input, stride,
+                     first, frames);
+    else
+        add_to_heads(heads, input, stride, first, frames);
 }
 
 /* One path's share of correct_lms(), with the pointers at the first frame. */
@@ -146,17 +157,51 @@ INLINE void correct_path(float *restrict sums, float *correlations, const float 
         AT(correlations + v * LANES) = lags[v];
 }
 
+INLINE void correct_paths(const anc_lms_block *block, float *sums, size_t first, size_t frames)
+{
+    const size_t at = *block->shift + first;
+    size_t path = 0;
+    for (size_t i = 0; i < block->references; i++)
+        for (size_t j = 0; j < block->speakers; j++)
+            for (size_t k = 0; k < block->mics; k++, path++)
+                correct_path(sums + j * ANC_GRID + first, block->correlations + path * ANC_GRID,
+                             block->reference + i * block->stride + at,
+                             block->filtered + path * block->stride + at,
+                             block->gains + k * 2 * ANC_GRID + first, block->taps, frames);
+}
+
 static void correct_lms(const anc_lms_block *block, float *sums, size_t first, size_t frames)
 {
-    const anc_lms_block b = *block;
-    size_t path = 0;
-    for (size_t i = 0; i < b.references; i++)
-        for (size_t j = 0; j < b.speakers; j++)
-            for (size_t k = 0; k < b.mics; k++, path++)
-                correct_path(sums + j * ANC_GRID + first, b.correlations + path * ANC_GRID,
-                             b.reference + i * b.stride + first,
-                             b.filtered + path * b.stride + first,
-                             b.gains + k * 2 * ANC_GRID + first, b.taps, frames);
+    const anc_lms_block own = *block; /* a copy, which no store can be thought to change */
+    correct_paths(&own, sums, first, frames);
+}
+
+INLINE void close_paths(anc_lms_block block, float *sums, anc_loop loop, float step,
+                        const float *inverses, size_t first, size_t frames)
+{
+    float driven[ANC_MAX_SPEAKERS];
+    loop.heads.inputs = block.speakers;
+    loop.heads.outputs = block.mics;
+    for (size_t t = first; t < first + frames; t++, loop.first++) {
+        correct_paths(&block, sums, t, 1);
+        for (size_t j = 0; j < block.speakers; j++)
+            driven[j] = anc_saturated(&loop.curve, anc_clip(sums[j * ANC_GRID + t], loop.limit));
+        add_to_heads(&loop.heads, driven, 0, loop.first, 1);
+        for (size_t k = 0; k < block.mics; k++)
+            block.gains[(2 * k + 1) * ANC_GRID + t] =
+                step * inverses[t] * (loop.heads.sums[k * ANC_GRID + loop.first] + *loop.rest++);
+    }
+}
+
+static void close_lms(const anc_lms_block *block, float *sums, const anc_loop *loop, float step,
+                      const float *inverses, size_t first, size_t frames)
+{
+    anc_lms_block single = *block;
+    single.references = single.speakers = single.mics = 1;
+    if (block->references * block->speakers * block->mics == 1) /* with no loops over channels */
+        close_paths(single, sums, *loop, step, inverses, first, frames);
+    else
+        close_paths(*block, sums, *loop, step, inverses, first, frames);
 }
 
 static void split_spectrum(float *restrict chunks, size_t stride,
@@ -264,6 +309,7 @@ const anc_kernel_table ANC_KERNEL_TABLE = {
     .correlate = correlate,
     .feed_heads = feed_heads,
     .correct_lms = correct_lms,
+    .close_lms = close_lms,
     .split_spectrum = split_spectrum,
     .mix_spectra = mix_spectra,
     .multiply_add = multiply_add,

@@ -16,6 +16,8 @@ static inline void anc_copy_strided(float *to, size_t to_stride, const float *fr
         *to = *from;
     else if (count == ANC_GRID && to_stride == 1 && from_stride == 1)
         memcpy(to, from, ANC_GRID * sizeof *to);
+    else if (count > ANC_GRID && to_stride == 1 && from_stride == 1)
+        memcpy(to, from, count * sizeof *to);
     else
         for (size_t n = 0; n < count; n++)
             to[n * to_stride] = from[n * from_stride];

@@ -11,11 +11,3 @@ anc_saturation anc_saturation_curve(double eta_squared)
         return (anc_saturation){0, 0};
     return (anc_saturation){(float)sqrt(0.5 / eta_squared), (float)sqrt(eta_squared * ANC_PI / 2)};
 }
-
-void anc_saturate(const anc_saturation *curve, float *samples, size_t count)
-{
-    if (curve->outer == 0)
-        return;
-    for (size_t n = 0; n < count; n++)
-        samples[n] = curve->outer * erff(curve->inner * samples[n]);
-}

@@ -2,7 +2,7 @@
 #ifndef ANC_DSP_SATURATION_H
 #define ANC_DSP_SATURATION_H
 
-#include <stddef.h>
+#include <math.h>
 
 typedef struct {
     float inner, outer; /* f(y) = outer * erf(inner * y); both zero if it is linear */
@@ -11,6 +11,10 @@ typedef struct {
 /* For eta squared; infinity is linear. */
 anc_saturation anc_saturation_curve(double eta_squared);
 
-void anc_saturate(const anc_saturation *curve, float *samples, size_t count);
+static inline float anc_saturated(const anc_saturation *curve, float sample)
+{
+    return __builtin_expect(curve->outer == 0, 1) ? sample
+                                                  : curve->outer * erff(curve->inner * sample);
+}
 
 #endif

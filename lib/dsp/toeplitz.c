@@ -38,7 +38,7 @@ static void apply(const solver_state *solver, const anc_spectral_matrix *rows,
     const size_t bins = fft->bins, taps = solver->system->taps, width = columns->order;
     const size_t filters = rows->order * width;
     for (size_t f = 0; f < filters; f++) {
-        anc_fft_padded(fft, input + f * taps, taps, 0);
+        anc_fft_padded(fft, input + f * taps, taps);
         memcpy(solver->spectra + f * bins, fft->spectrum, bins * sizeof(anc_complex));
     }
     memset(solver->mixed, 0, filters * bins * sizeof(anc_complex));

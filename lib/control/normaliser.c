@@ -1,0 +1,95 @@
+#include "control/normaliser.h"
+
+#include "core/error.h"
+#include "core/util.h"
+
+#include <math.h>
+
+/* Without the guard, the floors only keep rounding and an onset from being amplified. */
+static const struct {
+    double peak, on_its_way;
+} shares[] = {[false] = {1e-6, 1e-6}, [true] = {1e-2, 0.3}};
+
+#define PEAK_SECONDS 2.0
+#define LEAST_ENERGY 1e-36 /* below this, a float cannot hold the inverse times a step */
+enum { LOOP_GAIN_PERIOD = 256 };
+
+anc_status anc_normaliser_configure(anc_normaliser *normaliser, const anc_plant *plant, size_t taps)
+{
+    const anc_filters *paths = &plant->paths[ANC_PATH_SECONDARY];
+    double energy = 0, moment = 0;
+    const float *path = paths->values;
+    for (size_t p = 0; p < paths->inputs * paths->outputs; p++, path += paths->taps) {
+        for (size_t n = 0; n < paths->taps; n++) {
+            energy += (double)path[n] * path[n];
+            moment += (double)path[n] * path[n] * (double)n;
+        }
+    }
+    if (energy == 0)
+        return ANC_FAIL(ANC_ERR_SILENT,
+                        "the secondary paths are silent (all zero), so no "
+                        "loudspeaker reaches a microphone; check their measurement");
+    normaliser->gain = energy;
+    normaliser->delay = moment / energy + (double)paths->delay;
+    normaliser->peak_decay = exp(-ANC_GRID / fmax(PEAK_SECONDS * plant->rate, 8 * (double)taps));
+    normaliser->way_decay = exp(-ANC_GRID / (normaliser->delay + ANC_GRID));
+    return ANC_OK;
+}
+
+void anc_normaliser_layout(anc_normaliser *normaliser, const anc_plant *plant, size_t taps,
+                           anc_state *state, const anc_state_spec *spec)
+{
+    anc_loop_gain_layout(&normaliser->loop, &plant->paths[ANC_PATH_SECONDARY], normaliser->delay,
+                         taps, state, spec);
+    ANC_TAKE(state, spec, normaliser->levels, 1);
+}
+
+anc_status anc_normaliser_start(anc_normaliser *normaliser)
+{
+    return anc_loop_gain_start(&normaliser->loop);
+}
+
+void anc_normaliser_release(anc_normaliser *normaliser)
+{
+    anc_loop_gain_release(&normaliser->loop);
+}
+
+/* The loop gain is measured at intervals, and at once when the reference has doubled in power. */
+static void begin_block(anc_normaliser *normaliser, const anc_lms_block *block, bool guard)
+{
+    anc_normaliser_levels *levels = normaliser->levels;
+    levels->peak *= normaliser->peak_decay;
+    levels->on_its_way *= normaliser->way_decay;
+    levels->age = anc_min(levels->age + ANC_GRID, LOOP_GAIN_PERIOD);
+    if (guard &&
+        (levels->age == LOOP_GAIN_PERIOD || levels->on_its_way > 2 * levels->on_its_way_then)) {
+        levels->loop_gain = anc_loop_gain_update(
+            &normaliser->loop, block->reference + *block->shift, block->references, block->stride);
+        levels->on_its_way_then = levels->on_its_way;
+        levels->age = 0;
+    }
+}
+
+void anc_normaliser_run(anc_normaliser *normaliser, const anc_lms *lms, size_t frames, double step,
+                        bool guard)
+{
+    const size_t end = lms->clock->heard, first = end - frames;
+    anc_normaliser_levels *levels = normaliser->levels;
+    if (first == 0)
+        begin_block(normaliser, &lms->block, guard);
+
+    const double stable = anc_larger(guard ? step * levels->loop_gain : 0, LEAST_ENERGY);
+    const double peak_share = shares[guard].peak,
+                 way_share = shares[guard].on_its_way * normaliser->gain;
+    double peak = levels->peak, on_its_way = levels->on_its_way;
+    for (size_t t = first; t < end; t++) {
+        const double energy = lms->energies[t];
+        peak = anc_larger(peak, energy);
+        on_its_way += lms->reference_powers[t];
+        const double floor =
+            anc_larger(anc_larger(peak_share * peak, way_share * on_its_way), stable);
+        levels->inverses[t] = 1 / (float)anc_larger(energy, floor);
+    }
+    levels->peak = peak;
+    levels->on_its_way = on_its_way;
+}
