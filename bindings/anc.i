@@ -81,7 +81,7 @@ anc_status checked_attach(host_box *controller_box, host_value algorithm);
 anc_status anc_design(anc_ctx **created, anc_plant *const *plants, size_t count,
                       const float *const *recordings, const size_t *frames, size_t count,
                       size_t channels, OPTIONS);
-anc_status anc_simulate(anc_result **result, const anc_plant *plant, anc_ctx *controller, AUDIO(noise), OPTIONS);
+anc_status checked_simulate(anc_result **result, const anc_plant *plant, anc_ctx *controller, AUDIO(noise), OPTIONS);
 
 anc_status anc_metric_create(metric_ctx **created, AUDIO(clean), int rate, const char *names, OPTIONS);
 anc_status anc_metric_score(anc_result **result, metric_ctx *scorer, AUDIO(degraded));

@@ -79,6 +79,12 @@ anc_status bind_audio(host_value value, const char *name, host_access access, ho
     return array->rank == 2 ? ANC_OK : wrong_shape(array, name, "(frames, channels) or (frames)");
 }
 
+anc_status bind_needed_audio(host_value value, const char *name, host_array *array)
+{
+    return host_kind_of(value) == HOST_NOTHING ? bind_fail(ANC_ERR_ARGUMENT, "%s is missing", name)
+                                               : bind_audio(value, name, HOST_FLOATS, array);
+}
+
 anc_status bind_paths(host_value value, const char *name, host_access access, host_array *array)
 {
     if (host_kind_of(value) == HOST_NOTHING)
@@ -257,7 +263,10 @@ static anc_status set_option(void *context, host_value key, host_value value)
         return status;
     if (strcmp(name, "progress") == 0) {
         bound->progress = value;
-        return ANC_OK;
+        return host_is_callable(value)
+                   ? ANC_OK
+                   : bind_fail(ANC_ERR_ARGUMENT,
+                               "progress must be a function of the fraction done");
     }
     if (kind == HOST_NUMBER)
         return anc_options_set_number(bound->options, name, host_number(value));

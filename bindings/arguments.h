@@ -17,6 +17,9 @@ anc_status bind_paths(host_value value, const char *name, host_access access, ho
 anc_status bind_points(host_value value, const char *name, host_array *array);
 anc_status bind_point(host_value value, const char *name, host_array *array);
 
+/* Audio to read, which cannot be left out. */
+anc_status bind_needed_audio(host_value value, const char *name, host_array *array);
+
 /* Takes a handle of `kind` (NULL for any) for a call, so that it cannot be closed meanwhile. Only
  * rooms and plants, which never change, are lent to several calls at once. */
 anc_status bind_borrow(host_value value, const char *kind, host_box **box);

@@ -104,11 +104,18 @@ static host_array audio_of(const float *samples, size_t frames, size_t channels)
                         .count = frames * channels};
 }
 
+/* One frame may come as a number, or as a value for each loudspeaker. */
 anc_status bind_take_output(host_value returned, host_array *output)
 {
     static const char name[] = "what render returned";
-    host_array given = {0};
-    anc_status status = bind_audio(returned, name, HOST_FLOATS, &given);
+    const bool is_number = host_kind_of(returned) == HOST_NUMBER;
+    const float sample = is_number ? (float)host_number(returned) : 0;
+    host_array given = is_number ? audio_of(&sample, 1, 1) : (host_array){0};
+    anc_status status = is_number ? ANC_OK : bind_audio(returned, name, HOST_FLOATS, &given);
+    if (frames_of(output) == 1 && given.shape[1] == 1) {
+        given.shape[0] = 1;
+        given.shape[1] = given.count;
+    }
     if (status == ANC_OK)
         status = check_input(&given, name, frames_of(output), output->shape[1]);
     if (status == ANC_OK && given.data)
@@ -142,6 +149,15 @@ anc_status checked_attach(host_box *controller_box, host_value algorithm)
     TRY(anc_ctx_set_callbacks(controller_box->thing, script_render, script_adapt, controller_box));
     host_attach(controller_box->self, algorithm);
     return ANC_OK;
+}
+
+/* An empty list does not show its channels. */
+anc_status checked_simulate(anc_result **result, const anc_plant *plant, anc_ctx *controller,
+                            const float *noise, size_t frames, size_t channels,
+                            const anc_options *options)
+{
+    return anc_simulate(result, plant, controller, noise, frames,
+                        frames ? channels : anc_plant_references(plant), options);
 }
 
 anc_status checked_plant_of(anc_plant **created, const void *thing)

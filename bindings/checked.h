@@ -15,6 +15,9 @@ anc_status checked_adapt(anc_ctx *controller, audio_in error);
 anc_status checked_get_coefficients(const anc_ctx *controller, paths_out coefficients);
 anc_status checked_set_coefficients(anc_ctx *controller, paths_in coefficients);
 anc_status checked_attach(host_box *controller_box, host_value algorithm);
+anc_status checked_simulate(anc_result **result, const anc_plant *plant, anc_ctx *controller,
+                            const float *noise, size_t frames, size_t channels,
+                            const anc_options *options);
 
 /* The plant of a controller or a stream. */
 anc_status checked_plant_of(anc_plant **created, const void *thing);

@@ -41,6 +41,7 @@ host_kind host_kind_of(host_value value);
 double host_number(host_value value);
 const char *host_text(host_value value, size_t *length); /* NULL if it has no bytes */
 host_box *host_box_of(host_value value);
+bool host_is_callable(host_value value);
 
 /* Of a list; anything else is empty. Items stay valid for the call. */
 size_t host_length(host_value list);

@@ -47,8 +47,8 @@
 %array(paths_in, bind_paths(HOST($input), "$1_name", HOST_FLOATS, &array), $1 = &array)
 %array(paths_out, bind_paths(HOST($input), "$1_name", HOST_WRITABLE_FLOATS, &array), $1 = &array)
 %array((const float *AUDIO, size_t frames, size_t channels),
-       bind_audio(HOST($input), "the $1_name", HOST_FLOATS, &array),
-       ($1 = array.data, $2 = array.shape[0], $3 = array.rank ? array.shape[1] : 1))
+       bind_needed_audio(HOST($input), "the $1_name", &array),
+       ($1 = array.data, $2 = array.shape[0], $3 = array.shape[1]))
 %array((const float *PATHS, const size_t *shape),
        bind_paths(HOST($input), "$1_name", HOST_FLOATS, &array),
        ($1 = array.data, $2 = array.shape))

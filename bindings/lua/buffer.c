@@ -1,5 +1,8 @@
 #include "buffer.h"
 
+#include "arguments.h"
+
+#include <math.h>
 #include <string.h>
 
 static const char type_name[] = "anc.buffer";
@@ -9,6 +12,30 @@ static const char type_name[] = "anc.buffer";
 const host_array *buffer_at(lua_State *L, int index)
 {
     return luaL_testudata(L, index, type_name);
+}
+
+static void check(lua_State *L, anc_status status)
+{
+    if (status != ANC_OK) {
+        host_raise(L, status);
+        lua_error(L);
+    }
+}
+
+static size_t whole_at(lua_State *L, int index, const char *name)
+{
+    double whole = 0;
+    check(L, bind_whole((host_value){L, index}, name, INT_MAX, &whole));
+    return (size_t)whole;
+}
+
+/* Empty rows count as one value each, so that no shape takes for ever to walk. */
+static bool is_too_large(size_t rank, const size_t *shape, size_t value_size)
+{
+    double bytes = (double)value_size;
+    for (size_t axis = 0; axis < rank; axis++)
+        bytes *= fmax((double)shape[axis], 1);
+    return bytes > MOST_BYTES;
 }
 
 static double count_of(size_t rank, const size_t *shape)
@@ -30,10 +57,9 @@ static host_array *push_header(lua_State *L, size_t rank, const size_t *shape, s
 
 host_array *buffer_push(lua_State *L, size_t rank, const size_t *shape, const float *values)
 {
-    const double count = count_of(rank, shape);
-    if (count * sizeof(float) > MOST_BYTES)
-        luaL_error(L, "a buffer of %f values is past the limit of 8 GiB", count);
-    host_array *array = push_header(L, rank, shape, (size_t)count);
+    if (is_too_large(rank, shape, sizeof(float)))
+        check(L, bind_fail(ANC_ERR_LIMIT, "a buffer of this shape is past the limit of 8 GiB"));
+    host_array *array = push_header(L, rank, shape, (size_t)count_of(rank, shape));
     if (values)
         memcpy(array->data, values, array->count * sizeof(float));
     else
@@ -114,7 +140,7 @@ anc_status buffer_convert(lua_State *L, int index, bool doubles, host_array *arr
         return bind_fail(ANC_ERR_LIMIT, "comes in too long a list");
     const size_t size = doubles ? sizeof(double) : sizeof(float);
     if (measure_tables(L, index, array)) {
-        if (count_of(array->rank, array->shape) * (double)size > MOST_BYTES)
+        if (is_too_large(array->rank, array->shape, size))
             return bind_fail(ANC_ERR_LIMIT, "is past the limit of 8 GiB");
         array->doubles = doubles;
         array->count = (size_t)count_of(array->rank, array->shape);
@@ -154,15 +180,12 @@ int buffer_create(lua_State *L)
     if (lua_type(L, 1) != LUA_TNUMBER) {
         lua_settop(L, 1);
         if (buffer_convert(L, 1, false, &array) != ANC_OK)
-            return luaL_error(L, "the values %s", anc_last_error());
+            check(L, bind_fail(ANC_ERR_ARGUMENT, "the values %s", anc_last_error()));
+    } else if (array.rank > HOST_MAX_RANK) {
+        check(L, bind_fail(ANC_ERR_LIMIT, "a buffer has at most %d axes", HOST_MAX_RANK));
     } else {
-        luaL_argcheck(L, array.rank <= HOST_MAX_RANK, HOST_MAX_RANK + 1, "too many axes");
-        for (int axis = 0; axis < (int)array.rank; axis++) {
-            const lua_Integer size = luaL_checkinteger(L, axis + 1);
-            luaL_argcheck(L, size >= 0 && size <= INT_MAX, axis + 1,
-                          "size is negative or past the limit");
-            array.shape[axis] = (size_t)size;
-        }
+        for (size_t axis = 0; axis < array.rank; axis++)
+            array.shape[axis] = whole_at(L, (int)axis + 1, "the size");
     }
     buffer_push(L, array.rank, array.shape, array.data);
     return 1;
@@ -170,18 +193,21 @@ int buffer_create(lua_State *L)
 
 static const host_array *self(lua_State *L)
 {
-    return luaL_checkudata(L, 1, type_name);
+    if (!buffer_at(L, 1))
+        check(L, bind_fail(ANC_ERR_ARGUMENT, "call a buffer's methods on it, with a colon"));
+    return lua_touserdata(L, 1);
 }
 
 static int slice(lua_State *L)
 {
     host_array part = *self(L);
-    const lua_Integer rows = (lua_Integer)part.shape[0];
-    const lua_Integer first = luaL_checkinteger(L, 2), last = luaL_optinteger(L, 3, rows);
+    const size_t rows = part.shape[0], first = whole_at(L, 2, "the first row");
+    const size_t last = lua_isnoneornil(L, 3) ? rows : whole_at(L, 3, "the last row");
     if (first < 1 || last < first - 1 || last > rows)
-        return luaL_error(L, "rows %I to %I are outside a buffer of %I", first, last, rows);
-    part.shape[0] = (size_t)(last - first + 1);
-    push_view(L, self(L), (size_t)first - 1, part.rank, part.shape);
+        check(L, bind_fail(ANC_ERR_ARGUMENT, "rows %zu to %zu are outside a buffer of %zu", first,
+                           last, rows));
+    part.shape[0] = last + 1 - first;
+    push_view(L, self(L), first - 1, part.rank, part.shape);
     return 1;
 }
 
@@ -232,12 +258,15 @@ static int set(lua_State *L)
     const host_array *array = self(L);
     const size_t row = row_index(L, array);
     if (array->rank != 1)
-        return luaL_error(L,
-                          "this buffer has several axes; set one value, as buffer[frame][channel]");
+        check(L,
+              bind_fail(ANC_ERR_ARGUMENT,
+                        "this buffer has several axes; set one value, as buffer[frame][channel]"));
     if (row == array->shape[0])
-        return luaL_error(L, "index %s is outside a buffer of %I", luaL_tolstring(L, 2, NULL),
-                          (lua_Integer)row);
-    store(array, row, luaL_checknumber(L, 3));
+        check(L, bind_fail(ANC_ERR_ARGUMENT, "index %s is outside a buffer of %zu",
+                           luaL_tolstring(L, 2, NULL), row));
+    double value = 0;
+    check(L, bind_real((host_value){L, 3}, "a buffer's value", &value));
+    store(array, row, value);
     return 0;
 }
 

@@ -46,6 +46,14 @@ host_box *host_box_of(host_value value)
     return lua_touserdata(value.state, value.index);
 }
 
+bool host_is_callable(host_value value)
+{
+    if (luaL_getmetafield(value.state, value.index, "__call") == LUA_TNIL)
+        return lua_isfunction(value.state, value.index);
+    lua_pop(value.state, 1);
+    return true;
+}
+
 size_t host_length(host_value list)
 {
     return lua_istable(list.state, list.index) ? lua_rawlen(list.state, list.index) : 0;

@@ -8,6 +8,25 @@
 static const char box_name[] = "libanc.handle", result_name[] = "libanc.result";
 static PyObject *error_type;
 
+/* NumPy's real scalars and its arrays with no axes count, as does a Fraction. */
+static bool is_real(PyObject *value)
+{
+    if (!PyNumber_Check(value) || PyComplex_Check(value) || PyObject_Size(value) >= 0)
+        return false;
+    PyErr_Clear();
+    if (!PyObject_CheckBuffer(value))
+        return true;
+    Py_buffer view;
+    if (PyObject_GetBuffer(value, &view, PyBUF_RECORDS_RO) != 0) {
+        PyErr_Clear();
+        return false;
+    }
+    const bool real =
+        view.ndim == 0 && strspn(view.format, "<>=@?bBhHiIlLqQefdg") == strlen(view.format);
+    PyBuffer_Release(&view);
+    return real;
+}
+
 host_kind host_kind_of(host_value value)
 {
     if (!value || value == Py_None)
@@ -20,8 +39,7 @@ host_kind host_kind_of(host_value value)
         return HOST_BOX;
     if (host_length(value) && PyCapsule_IsValid(host_item(value, 0), box_name))
         return HOST_BOXES;
-    /* NumPy's scalars are numbers, and its arrays are not. */
-    return !PySequence_Check(value) && PyNumber_Check(value) ? HOST_NUMBER : HOST_OTHER;
+    return is_real(value) ? HOST_NUMBER : HOST_OTHER;
 }
 
 double host_number(host_value value)
@@ -31,7 +49,11 @@ double host_number(host_value value)
         return number;
     const int too_large = PyErr_ExceptionMatches(PyExc_OverflowError);
     PyErr_Clear();
-    return too_large ? DBL_MAX : NAN;
+    if (!too_large || !PyLong_Check(value))
+        return too_large ? DBL_MAX : NAN;
+    int sign;
+    (void)PyLong_AsLongAndOverflow(value, &sign);
+    return sign * DBL_MAX;
 }
 
 const char *host_text(host_value value, size_t *length)
@@ -48,6 +70,11 @@ const char *host_text(host_value value, size_t *length)
 host_box *host_box_of(host_value value)
 {
     return PyCapsule_GetPointer(value, box_name);
+}
+
+bool host_is_callable(host_value value)
+{
+    return PyCallable_Check(value);
 }
 
 size_t host_length(host_value list)

@@ -6,7 +6,8 @@ local acoustics = {}
 
 local Room = handle.class("room", function(room)
   local size = room.size
-  return ("%g x %g x %g m, t60 %.3g s, %d Hz"):format(size[1], size[2], size[3], room.t60, room.rate)
+  local sides = ("%g x %g x %g m"):format(size[1], size[2], size[3])
+  return ("%s, t60 %.3g s, %d Hz"):format(sides, room.t60, room.rate)
 end)
 
 local Plant = handle.class("plant", function(plant)
@@ -35,6 +36,10 @@ function acoustics.sphere(centre, radius, count, options)
 end
 
 function acoustics.Plant(primary, secondary, rate, options)
+  options = handle.options(options)
+  if handle.is_array(options.feedback) and type(options.feedback[1]) == "number" then
+    options.feedback = { { options.feedback } }
+  end
   return handle.wrap(core.plant_create(primary, secondary, rate, options))
 end
 
@@ -54,9 +59,11 @@ for which, paths in ipairs {
   end
 end
 
-function Plant.methods:stream()
-  return handle.wrap(core.stream_create(self._box))
+function acoustics.Stream(plant)
+  return handle.wrap(core.stream_create(handle.box(plant)))
 end
+
+Plant.methods.stream = acoustics.Stream
 
 --- The getter of the plant within a stream or a controller.
 function acoustics.plant_of(object)

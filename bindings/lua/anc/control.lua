@@ -6,17 +6,28 @@ local handle = require "anc.handle"
 local control = {}
 
 local Controller = handle.class("controller", function(controller)
-  return ("%s for %s, look-ahead %d"):format(controller.algorithm, controller.plant, controller.lookahead)
+  local summary = "%s for %s, look-ahead %d"
+  return summary:format(controller.algorithm, controller.plant, controller.lookahead)
 end)
 
---- `algorithm` is a name, or your own object with `render`, `adapt` and `block`.
+local function is_callable(value)
+  local metatable = getmetatable(value)
+  return type(value) == "function" or (type(metatable) == "table" and metatable.__call)
+end
+
+local function is_algorithm(own)
+  return type(own) == "table" and is_callable(own.render) and is_callable(own.adapt) and own.block
+end
+
+--- `algorithm` is a name, or your own object with `render`, `adapt` and `block`, and
+-- `lookahead` if it is made for one.
 function control.Controller(algorithm, plant, options)
-  if type(algorithm) ~= "table" then
+  if type(algorithm) == "string" and algorithm ~= "custom" then
     return handle.wrap(core.ctx_create(algorithm, handle.box(plant), options))
-  elseif not (algorithm.render and algorithm.adapt and algorithm.block) then
-    handle.fail "an algorithm of your own needs render(reference), adapt(error) and block"
+  elseif not is_algorithm(algorithm) then
+    handle.fail "an algorithm is a name, or a table of your own with render, adapt and block"
   end
-  options = handle.options(options, { block = algorithm.block })
+  options = handle.options(options, { block = algorithm.block, lookahead = algorithm.lookahead })
   local box = core.ctx_create("custom", handle.box(plant), options)
   core.attach(box, algorithm)
   return rawset(handle.wrap(box), "_own", algorithm)
@@ -57,7 +68,13 @@ function Controller.methods:adapt(errors)
 end
 
 function Controller.methods:reset(options)
-  core.ctx_reset(self._box, handle.options(options).keep_learned or false)
+  options = handle.options(options, { keep_learned = false })
+  for name in pairs(options) do
+    if name ~= "keep_learned" then
+      handle.fail('unknown option "%s"; reset takes only keep_learned', name)
+    end
+  end
+  core.ctx_reset(self._box, options.keep_learned)
 end
 
 function Controller.methods:copy()
@@ -68,7 +85,8 @@ function Controller.methods:copy()
 end
 
 local function is_rated(noise)
-  return type(noise) == "table" and #noise == 2 and type(noise[1]) ~= "number" and type(noise[2]) == "number"
+  local is_pair = type(noise) == "table" and #noise == 2
+  return is_pair and type(noise[1]) ~= "number" and type(noise[2]) == "number"
 end
 
 --- A file or {samples, rate} is resampled; bare samples are at the plant's rate.
@@ -89,7 +107,7 @@ end
 
 function control.design(plants, noise, options)
   local boxes, recordings = {}, {}
-  local is_list = type(plants) == "table" and not rawget(plants, "_box")
+  local is_list = type(plants) == "table" and not handle.is_object(plants)
   for index, plant in ipairs(is_list and plants or { plants }) do
     boxes[index] = handle.box(plant)
   end
@@ -107,28 +125,40 @@ function Simulation.__tostring(run)
   for mic, nmse in ipairs(run.nmse or {}) do
     values[mic] = ("%.2f"):format(nmse)
   end
-  return ("<anc simulation: NMSE %s dB, look-ahead %d>"):format(table.concat(values, ", "), run.lookahead)
+  local nmse = #values > 0 and table.concat(values, ", ") or "none"
+  return ("<anc simulation: NMSE %s dB, look-ahead %d>"):format(nmse, run.lookahead)
+end
+
+local function split_changes(changes)
+  local times, plants = {}, {}
+  local is_list = type(changes) == "table" and not handle.is_object(changes)
+  for index, change in ipairs(is_list and changes or { changes }) do
+    if type(change) ~= "table" or #change ~= 2 or not handle.is_object(change[2]) then
+      handle.fail "changes must be a list of {seconds, plant}"
+    end
+    times[index], plants[index] = change[1], handle.box(change[2])
+  end
+  if #plants > 0 then
+    return times, plants
+  end
 end
 
 --- Takes the option `changes`, a list of {seconds, plant}.
 function control.simulate(plant, controller, noise, options)
   options = handle.options(options)
-  local changes = options.changes or {}
-  options.changes = nil
-  if type(changes) ~= "table" or #changes > 0 then
-    options.change_times, options.change_plants = {}, {}
-    for index, change in ipairs(type(changes) == "table" and changes or { changes }) do
-      if type(change) ~= "table" or #change ~= 2 then
-        handle.fail "changes must be a list of {seconds, plant}"
-      end
-      options.change_times[index], options.change_plants[index] = change[1], handle.box(change[2])
-    end
+  if options.changes ~= nil then
+    options.change_times, options.change_plants = split_changes(options.changes)
+    options.changes = nil
   end
-  if type(controller) == "table" and not rawget(controller, "_box") then
-    controller = control.Controller(controller, plant, { lookahead = controller.lookahead })
+  if type(controller) == "table" and not handle.is_object(controller) then
+    controller = control.Controller(controller, plant)
   end
-  local box = handle.box(plant)
-  return setmetatable(core.simulate(box, handle.box(controller), conform(box, noise), options), Simulation)
+  local plant_box, controller_box = handle.box(plant), handle.box(controller)
+  if options.reference and getmetatable(controller) == Controller then
+    options.reference = conform(core.plant_of(controller_box), options.reference)
+  end
+  local run = core.simulate(plant_box, controller_box, conform(plant_box, noise), options)
+  return setmetatable(run, Simulation)
 end
 
 return control

@@ -49,17 +49,21 @@ function handle.box(object)
   return type(object) == "table" and rawget(object, "_box") or object
 end
 
+function handle.is_object(value)
+  return type(value) == "table" and rawget(value, "_box") ~= nil
+end
+
 function handle.wrap(box)
   return setmetatable({ _box = box }, classes[core.kind(box)])
 end
 
---- A copy of a table of options, so that the caller's is never changed.
-function handle.options(given, extra)
+--- A copy of a table of options, over any defaults, so that the caller's is never changed.
+function handle.options(given, defaults)
   if given ~= nil and type(given) ~= "table" then
     handle.fail "the options must be a table, such as {taps = 512}"
   end
   local options = {}
-  for _, source in ipairs { given or {}, extra } do
+  for _, source in ipairs { defaults or {}, given } do
     for name, value in pairs(source) do
       options[name] = value
     end
@@ -67,10 +71,15 @@ function handle.options(given, extra)
   return options
 end
 
+local BUFFER = getmetatable(core.buffer(0))
+
+function handle.is_array(value)
+  return type(value) == "table" or getmetatable(value) == BUFFER
+end
+
 --- A buffer for as many frames as `audio` has. Audio with one channel has one axis.
 function handle.audio_like(audio, channels)
-  local is_array = type(audio) == "table" or (type(audio) == "userdata" and audio.shape)
-  return handle.audio(is_array and #audio or 0, channels)
+  return handle.audio(handle.is_array(audio) and #audio or 0, channels)
 end
 
 function handle.audio(frames, channels)
@@ -80,12 +89,26 @@ end
 --- Defines the objects of one kind. A field is a method, else one of `getters`, else part of the
 -- library's description or one of its options. `summary` describes an object that is open.
 function handle.class(kind, summary)
-  local class = { methods = setmetatable({}, { __index = common }), getters = {} }
+  local class, methods = { getters = {} }, {}
   classes[kind] = class
 
+  local function define(_, name, method)
+    methods[name] = function(self, ...)
+      if getmetatable(self) ~= class then
+        handle.fail("call %s on a %s, with a colon: %s:%s(...)", name, kind, kind, name)
+      end
+      return method(self, ...)
+    end
+  end
+
+  class.methods = setmetatable({}, { __newindex = define })
+  for name, method in pairs(common) do
+    class.methods[name] = method
+  end
+
   function class.__index(object, key)
-    if class.methods[key] then
-      return class.methods[key]
+    if methods[key] then
+      return methods[key]
     elseif class.getters[key] then
       return class.getters[key](object)
     elseif type(key) == "string" and key:sub(1, 1) ~= "_" then
@@ -115,8 +138,9 @@ end
 
 --- Keeps a field that never changes, so that streaming calls do not ask for it again.
 function handle.cached(name, get)
+  local key = "_" .. name
   return function(object)
-    return rawset(object, name, get(object))[name]
+    return rawget(object, key) or rawset(object, key, get(object))[key]
   end
 end
 

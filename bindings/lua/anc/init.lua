@@ -10,6 +10,7 @@ local anc = {
   buffer = core.buffer,
   Room = acoustics.Room,
   Plant = acoustics.Plant,
+  Stream = acoustics.Stream,
   sphere = acoustics.sphere,
   version = core.build_info().version,
 }
@@ -29,7 +30,9 @@ function anc.build_info()
 end
 
 function anc.describe(group, name)
-  return handle.nest(core.catalog_describe(group, name))
+  local about = handle.nest(core.catalog_describe(group, name))
+  about.options = about.options or {}
+  return about
 end
 
 function anc.names(group)

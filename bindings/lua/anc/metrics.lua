@@ -9,7 +9,10 @@ local Scorer = handle.class("scorer", function(scorer)
 end)
 
 function metrics.Scorer(clean, rate, names, options)
-  names = type(names) == "table" and table.concat(names, " ") or names
+  if type(names) == "table" then
+    local joined, text = pcall(table.concat, names, " ")
+    names = joined and text or handle.fail "names must be a string, or a list of strings"
+  end
   return handle.wrap(core.metric_create(clean, rate, names, options))
 end
 

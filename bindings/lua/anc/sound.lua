@@ -35,6 +35,9 @@ end
 
 --- The next frames; fewer only at the end.
 function Reader.methods:read(frames)
+  if type(frames) ~= "number" then
+    handle.fail("frames must be a whole number, not a %s", type(frames))
+  end
   local block = handle.audio(frames, self.channels)
   return block:slice(1, core.read(self._box, block))
 end

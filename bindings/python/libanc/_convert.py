@@ -1,7 +1,8 @@
 """Between what users pass and what the library takes."""
 
+import numbers
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,10 +12,15 @@ from ._core import Error
 
 Audio: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
-Path: TypeAlias = str | os.PathLike[str]
+Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
+PATH_TYPES = (str, bytes, os.PathLike)
 FLOAT32 = np.dtype(np.float32)
 MOST_VALUES = 2**31  # 8 GiB of float32, the library's limit
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, numbers.Real) or (isinstance(value, np.ndarray) and value.ndim == 0)
 
 
 def _numbers(values: object, name: str) -> NDArray[Any]:
@@ -31,7 +37,7 @@ def _numbers(values: object, name: str) -> NDArray[Any]:
 
 def _floats(array: NDArray[Any]) -> Audio:
     with np.errstate(over="ignore"):  # the library refuses the infinity, and says where it is
-        return np.require(array, FLOAT32, "CAE")
+        return np.require(array, FLOAT32, ("C", "A", "E"))
 
 
 def audio(samples: object, name: str) -> Audio:
@@ -50,6 +56,8 @@ def audio(samples: object, name: str) -> Audio:
 def empty_like(samples: Audio, channels: int) -> Audio:
     """Room for as many frames of `channels`."""
     frames = len(samples) if samples.ndim else 0
+    if frames * channels > MOST_VALUES:
+        raise Error(f"{frames} frames of {channels} channels are past the limit of 8 GiB")
     return np.empty(frames if channels == 1 else (frames, channels), FLOAT32)
 
 
@@ -63,7 +71,7 @@ def filters(values: object, name: str) -> Audio | None:
 
 
 def doubles(values: object, name: str) -> Doubles:
-    return np.require(_numbers(values, name), np.float64, "CAE")
+    return np.require(_numbers(values, name), np.float64, ("C", "A", "E"))
 
 
 def path(name: Path) -> bytes:
@@ -71,6 +79,17 @@ def path(name: Path) -> bytes:
         return os.fsencode(name)
     except TypeError as problem:
         raise Error(f"a file name is needed, not {type(name).__name__}") from problem
+    except UnicodeError as problem:
+        raise Error(f"the file name {name!r} has no encoding on this system") from problem
+
+
+def listed(things: object) -> list[Any]:
+    """The items of a collection, or else a list of the one thing."""
+    if isinstance(things, np.ndarray):
+        things = things.tolist()
+    return (
+        list(things) if isinstance(things, Iterable) and not isinstance(things, str) else [things]
+    )
 
 
 def options(given: Mapping[str, object], **named: object) -> dict[str, object]:
@@ -79,10 +98,7 @@ def options(given: Mapping[str, object], **named: object) -> dict[str, object]:
     for name, value in merged.items():
         if isinstance(value, list | tuple | range | np.ndarray):
             array = _numbers(value, name)
-            if array.ndim == 0:
-                merged[name] = array.item()
-            else:
-                merged[name] = _floats(array) if array.dtype == FLOAT32 else doubles(array, name)
+            merged[name] = _floats(array) if array.dtype == FLOAT32 else doubles(array, name)
     return merged
 
 

@@ -1,5 +1,7 @@
 """What all handles share: closing, copying, pickling and saving."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -12,7 +14,7 @@ _Value = TypeVar("_Value")
 class Handle:
     """An object of the library. It is freed when it is collected or closed."""
 
-    _classes: ClassVar[dict[str, type["Handle"]]] = {}
+    _classes: ClassVar[dict[str, type[Handle]]] = {}
     _box: object
 
     def __init_subclass__(cls, kind: str | None = None) -> None:
@@ -57,7 +59,7 @@ class Handle:
     def __copy__(self: _Self) -> _Self:
         return self.copy()
 
-    def __deepcopy__(self: _Self, memo: object) -> _Self:
+    def __deepcopy__(self: _Self, memo: dict[int, Any]) -> _Self:
         return self.copy()
 
 

@@ -1,8 +1,8 @@
 """Rooms, plants and their streams."""
 
+from __future__ import annotations
+
 import functools
-import numbers
-import os
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -73,7 +73,7 @@ class Plant(Storable, kind="plant"):
         """(J, I, taps), without the delay; or None."""
         return self._paths(2, self.speakers, self.references)
 
-    def stream(self) -> "Stream":
+    def stream(self) -> Stream:
         """This plant in motion, starting from silence."""
         return Stream(self)
 
@@ -186,6 +186,7 @@ class Room(Storable, kind="room"):
         return f"{size} m, t60 {self.t60:.3g} s, at {self.rate} Hz"
 
 
+@documented("call", "sphere")
 def sphere(
     centre: ArrayLike, radius: float, count: int, surface: bool = False, seed: int | None = None
 ) -> Doubles:
@@ -201,14 +202,14 @@ def is_rated(noise: object) -> bool:
     return (
         isinstance(noise, tuple | list)
         and len(noise) == 2
-        and isinstance(noise[1], numbers.Real)
-        and not isinstance(noise[0], numbers.Real)
+        and _convert.is_number(noise[1])
+        and not _convert.is_number(noise[0])
     )
 
 
 def conform(plant: object, noise: Any) -> Audio:
     """A plant's noise. A file or ``(samples, rate)`` is resampled; an array is at its rate."""
-    if isinstance(noise, str | os.PathLike):
+    if isinstance(noise, _convert.PATH_TYPES):
         noise = read(noise)
     if not is_rated(noise):
         return _convert.audio(noise, "the noise")

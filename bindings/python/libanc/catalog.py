@@ -34,7 +34,11 @@ def _options_help(group: str, name: str) -> str:
     about = describe(group, name)
     lines = ["Options:" if group == "call" else f'"{name}": {about["summary"]}.']
     for option, spec in about["options"].items():
-        notes = [spec["unit"], "live" if spec["live"] else ""]
+        notes = [
+            spec.get("choices", "").replace(" ", " | "),
+            spec["unit"],
+            "live" if spec["live"] else "",
+        ]
         if (default := spec.get("derived", spec.get("default"))) is not None:
             notes.append(f"default: {default}")
         text = (

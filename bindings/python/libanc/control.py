@@ -1,8 +1,10 @@
 """Controllers, and the design of fixed ones."""
 
+from __future__ import annotations
+
+import contextlib
 import copy
-import numbers
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,11 @@ from . import _convert, _core, custom
 from ._convert import Audio
 from ._handle import Field, Storable, box
 from .acoustics import Noise, Plant, PlantHolder, conform, is_rated
-from .catalog import documented
+from .catalog import describe, documented, names
+
+_OPTIONS = {
+    option for name in names("controller") for option in describe("controller", name)["options"]
+}
 
 
 @documented("controller")
@@ -31,15 +37,16 @@ class Controller(PlantHolder, Storable, kind="controller"):
     _adapter: custom.Adapter | None = None
 
     def __init__(self, name: str | custom.Algorithm, plant: Plant, **options: Any) -> None:
-        if isinstance(name, str):
+        if isinstance(name, str) and name != "custom":
             self._box = _core.ctx_create(name, box(plant), _convert.options(options))
         else:
-            custom.check(name)
-            given = _convert.options({"block": name.block, **options})
+            algorithm = custom.checked(name)
+            stated = {"block": algorithm.block, "lookahead": getattr(algorithm, "lookahead", None)}
+            given = _convert.options(stated, **options)
             self._box = _core.ctx_create("custom", box(plant), given)
-            self._attach(name)
+            self._attach(algorithm)
 
-    def _attach(self, algorithm: custom.Algorithm) -> "Controller":
+    def _attach(self, algorithm: custom.Algorithm) -> Controller:
         self._adapter = custom.Adapter(algorithm, self._channels)
         _core.attach(self._box, self._adapter)
         return self
@@ -74,7 +81,7 @@ class Controller(PlantHolder, Storable, kind="controller"):
 
     def reset(self, keep_learned: bool = False) -> None:
         """Clear the delay lines. An adaptive filter also starts again, unless `keep_learned`."""
-        _core.ctx_reset(self._box, bool(keep_learned))
+        _core.ctx_reset(self._box, keep_learned)
 
     @property
     def coefficients(self) -> Audio:
@@ -95,9 +102,15 @@ class Controller(PlantHolder, Storable, kind="controller"):
         return options
 
     def __getattr__(self, name: str) -> Any:
-        if not name.startswith("_") and name in (options := self.options):
+        if name in _OPTIONS and name in (options := self.options):
             return options[name]
         raise AttributeError(f"a Controller has no attribute or option {name!r}")
+
+    def __dir__(self) -> list[str]:
+        found = set(super().__dir__())
+        with contextlib.suppress(_core.Error):
+            found.update(self.options)
+        return list(found)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name.startswith("_") or name == "coefficients":
@@ -105,10 +118,13 @@ class Controller(PlantHolder, Storable, kind="controller"):
         else:
             _core.ctx_set_option(self._box, name, value)
 
-    def copy(self) -> "Controller":
+    def copy(self) -> Controller:
         """An independent copy, with a deep copy of your own algorithm if it has one."""
-        twin = super().copy()
-        return twin._attach(copy.deepcopy(self._adapter.algorithm)) if self._adapter else twin
+        return copy.deepcopy(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Controller:
+        twin = memo[id(self)] = super().copy()
+        return twin._attach(copy.deepcopy(self._adapter.algorithm, memo)) if self._adapter else twin
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[Any, ...]]:
         thaw, frozen = super().__reduce__()
@@ -131,19 +147,21 @@ def _thaw_custom(frozen: bytes, algorithm: custom.Algorithm) -> Controller:
 
 def _recordings(noise: Any, references: int) -> Iterable[Any]:
     """A list is one recording if its items are samples or frames, and else several."""
+    if isinstance(noise, Iterator):
+        noise = list(noise)
     if not isinstance(noise, list | tuple) or is_rated(noise):
         return [noise]
     first = noise[0] if noise else None
     is_row = isinstance(first, list | tuple) or (isinstance(first, np.ndarray) and first.ndim == 1)
     if first is not None and is_row and len(first) == references:
         first = first[0]
-    return [noise] if isinstance(first, numbers.Real) else noise
+    return [noise] if _convert.is_number(first) else noise
 
 
 @documented("call", "design")
 def design(
     plants: Plant | Iterable[Plant],
-    noise: Noise | Sequence[Noise],
+    noise: Noise | Iterable[Noise],
     taps: int | None = None,
     lookahead: int = 0,
     **options: Any,
@@ -154,7 +172,7 @@ def design(
     and a file or ``(samples, rate)`` is resampled. The design is linear: it knows the plants'
     delay, but not their feedback, saturation or limit.
     """
-    listed = list(plants) if isinstance(plants, Iterable) else [plants]
+    listed = _convert.listed(plants)
     if not listed or not isinstance(listed[0], Plant):
         raise _core.Error("design needs a plant, or a list of plants")
     recordings = [conform(listed[0], each) for each in _recordings(noise, listed[0].references)]

@@ -1,7 +1,9 @@
 """A user's own control algorithm, within the library's shell."""
 
+from __future__ import annotations
+
 import inspect
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +19,8 @@ class Algorithm(Protocol):
     `render` gets at most `block` frames of reference and returns the output for them. `adapt` then
     gets their error. If it has parameters named ``output`` or ``disturbance``, it also gets what
     was really played (after the limit), and the disturbance as rebuilt through the controller's
-    plant. Every array is float32, and the algorithm's to keep.
+    plant. Every array is float32, and the algorithm's to keep. One that is made for a
+    look-ahead states it as ``lookahead``.
     """
 
     @property
@@ -28,13 +31,18 @@ class Algorithm(Protocol):
     def adapt(self, error: Audio, /, *signals: Any, **named: Any) -> object: ...
 
 
-def check(algorithm: object) -> None:
-    missing = [name for name in ("render", "adapt", "block") if not hasattr(algorithm, name)]
+def checked(algorithm: object) -> Algorithm:
+    if isinstance(algorithm, type):
+        raise Error(f"{algorithm.__name__} is a class; give an instance of it")
+    missing = [name for name in ("render", "adapt") if not callable(getattr(algorithm, name, None))]
+    if not hasattr(algorithm, "block"):
+        missing.append("block")
     if missing:
         raise Error(
             "an algorithm is a name, or an object with render, adapt and block; "
             f"this {type(algorithm).__name__} lacks {', '.join(missing)}"
         )
+    return cast(Algorithm, algorithm)
 
 
 def _shaped(memory: bytearray, channels: int) -> Audio:
@@ -54,13 +62,10 @@ class Adapter:
             self._wanted = set()
 
     def render(self, reference: bytearray) -> Audio:
-        heard = _shaped(reference, self._references)
-        returned = self.algorithm.render(heard)
+        returned = self.algorithm.render(_shaped(reference, self._references))
         if returned is None:
             raise Error("render returned None; it must return the output")
-        output = _convert.audio(returned, "what render returned")
-        # One frame may come as a number, or as a value for each loudspeaker.
-        return output.reshape(1, -1) if len(heard) == 1 and output.ndim < 2 else output
+        return _convert.audio(returned, "what render returned")
 
     def adapt(self, error: bytearray, output: bytearray, disturbance: bytearray) -> None:
         named = {}

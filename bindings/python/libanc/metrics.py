@@ -1,5 +1,7 @@
 """Scores."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any
 
@@ -26,8 +28,7 @@ class Scorer(Handle, kind="scorer"):
     def __init__(
         self, clean: ArrayLike, rate: float, names: str | Iterable[str], **options: Any
     ) -> None:
-        if isinstance(names, Iterable) and not isinstance(names, str):
-            names = " ".join(map(str, names))
+        names = " ".join(map(str, _convert.listed(names)))
         samples = _convert.audio(clean, "the clean signal")
         self._box = _core.metric_create(samples, rate, names, _convert.options(options))
 

@@ -1,7 +1,10 @@
 """Figures, with Matplotlib, which is imported only when one is made."""
 
+from __future__ import annotations
+
+import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,7 +22,7 @@ _COLUMNS = 1500  # of a waveform's outline
 _WINDOWS = 80  # of the NMSE over time, at most
 
 
-def _draw_sound(axes: "Axes", samples: Audio, rate: int, label: str, colour: str) -> None:
+def _draw_sound(axes: Axes, samples: Audio, rate: int, label: str, colour: str) -> None:
     first = samples if samples.ndim == 1 else samples[:, 0]
     starts = np.arange(0, len(first), -(-len(first) // _COLUMNS))
     low, high = np.minimum.reduceat(first, starts), np.maximum.reduceat(first, starts)
@@ -32,7 +35,7 @@ def _over_mics(decibels: Doubles) -> Doubles:
     return decibels if decibels.ndim == 1 else decibels.mean(axis=1)
 
 
-def _label(sound: "Axes", history: "Axes", spectrum: "Axes", several: bool) -> None:
+def _label(sound: Axes, history: Axes, spectrum: Axes, several: bool) -> None:
     mean = ", mean of the microphones" if several else ""
     place = "the first microphone" if several else "the microphone"
     sound.set(title=f"Sound at {place}", xlabel="Time (s)", ylabel="Amplitude")
@@ -51,16 +54,24 @@ def _label(sound: "Axes", history: "Axes", spectrum: "Axes", several: bool) -> N
         axes.grid(alpha=0.3)
 
 
-def plot(runs: Mapping[str, "Simulation"], path: Path | None = None) -> "Figure":
+def _curves(run: Simulation) -> dict[str, Any]:
+    window = max(0.05, len(run.error) / run.rate / _WINDOWS)
+    return score(
+        run.disturbance, run.error, run.rate, "nmse_over_time band_reduction", window=window
+    )
+
+
+def plot(runs: Mapping[str, Simulation], path: Path | None = None) -> Figure:
     """Compare labelled runs on one noise: the sound, the NMSE over time, the reduction by band.
 
     With a `path` the figure is saved there. Without one it is left to pyplot, to be shown.
     """
     from matplotlib import figure, pyplot
 
-    if not runs:
-        raise Error("there are no runs to plot; give {label: run}")
+    if not (isinstance(runs, Mapping) and runs and all(hasattr(r, "nmse") for r in runs.values())):
+        raise Error("give one or more runs from simulate, as {label: run}")
     nmses = {label: run.nmse.mean() for label, run in runs.items()}
+    scores = {label: _curves(run) for label, run in runs.items()}
     make = pyplot.figure if path is None else figure.Figure
     sheet = make(figsize=(10, 6.5), layout="constrained")
     panels = sheet.subplot_mosaic("aa;bc")
@@ -73,15 +84,20 @@ def plot(runs: Mapping[str, "Simulation"], path: Path | None = None) -> "Figure"
         colour = f"C{index}"
         legend = f"{label}: NMSE {nmses[label]:.1f} dB, look-ahead {run.lookahead}"
         _draw_sound(sound, run.error, run.rate, legend.replace("$", r"\$"), colour)
-        window = max(0.05, len(run.error) / run.rate / _WINDOWS)
-        curves = score(
-            run.disturbance, run.error, run.rate, "nmse_over_time band_reduction", window=window
-        )
+        curves = scores[label]
         history.plot(curves["times"], _over_mics(curves["nmse_over_time"]), color=colour)
         spectrum.plot(curves["bands"], _over_mics(curves["band_reduction"]), ".-", color=colour)
 
     _label(sound, history, spectrum, first.error.ndim > 1)
-    sheet.legend(loc="outside upper center", ncols=min(len(runs) + 1, 3), frameon=False)
+    # Matplotlib would leave out a label that starts with an underscore.
+    labels = [str(area.get_label()) for area in sound.collections]
+    sheet.legend(
+        sound.collections,
+        labels,
+        loc="outside upper center",
+        ncols=min(len(runs) + 1, 3),
+        frameon=False,
+    )
     if path is not None:
-        sheet.savefig(path, dpi=110)
+        sheet.savefig(os.fsdecode(path), dpi=110)
     return sheet

@@ -1,7 +1,8 @@
 """A controller and a plant in a closed loop."""
 
+from __future__ import annotations
+
 import dataclasses
-import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -35,7 +36,7 @@ class Simulation:
             raise _core.Error("a run of zero frames has a silent disturbance, and so no NMSE")
         return self._nmse
 
-    def plot(self, path: Path | None = None) -> "Figure":
+    def plot(self, path: Path | None = None) -> Figure:
         """Plot the sound, the NMSE over time and the reduction by band; see `libanc.plot`."""
         return plots.plot({"with control": self}, path)
 
@@ -77,9 +78,9 @@ def simulate(
     if not isinstance(controller, Handle):
         if isinstance(controller, str):
             raise _core.Error(f'simulate needs a controller: Controller("{controller}", plant)')
-        controller = Controller(controller, plant, lookahead=getattr(controller, "lookahead", 0))
+        controller = Controller(controller, plant)
     if reference is not None:
-        is_timed = isinstance(reference, str | os.PathLike) or is_rated(reference)
+        is_timed = isinstance(reference, _convert.PATH_TYPES) or is_rated(reference)
         own = getattr(controller, "plant", plant)
         reference = (
             conform(own, reference) if is_timed else _convert.audio(reference, "the reference")

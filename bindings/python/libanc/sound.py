@@ -1,6 +1,8 @@
 """Sound files, resampling and test noises."""
 
-import operator
+from __future__ import annotations
+
+import numbers
 from collections.abc import Iterator
 from typing import Any
 
@@ -56,16 +58,19 @@ class Reader(_SoundFile, kind="reader"):
 
     def read(self, frames: int) -> Audio:
         """The next frames; fewer only at the end."""
+        block = np.empty((self._checked(frames, 0), self.channels), np.float32)
+        count = int(_core.read(self._box, block))
+        return _convert.squeezed(block if count == len(block) else block[:count].copy())
+
+    def _checked(self, frames: object, least: int) -> int:
         most = _convert.MOST_VALUES // self.channels
-        if not hasattr(frames, "__index__") or not 0 <= operator.index(frames) <= most:
-            raise _core.Error(f"frames must be a whole number from 0 to {most}, not {frames!r}")
-        block = np.empty((frames, self.channels), np.float32)
-        return _convert.squeezed(block[: int(_core.read(self._box, block))])
+        if not isinstance(frames, numbers.Integral) or not least <= int(frames) <= most:
+            raise _core.Error(f"frames must be a whole number from {least} to {most}")
+        return int(frames)
 
     def blocks(self, frames: int) -> Iterator[Audio]:
         """The rest of the file, in blocks; the last may be shorter."""
-        if frames == 0:
-            raise _core.Error("a block must have at least 1 frame")
+        self._checked(frames, 1)
         while len(block := self.read(frames)):
             yield block
 
