@@ -130,7 +130,7 @@ static bool audio_chunk_is_cut(int descriptor, const chunk_layout *layout)
     return false;
 }
 
-/* The last page must be whole, and marked as the end of its stream (RFC 3533). */
+/* An Ogg file's last page must be whole, and marked as the end of its stream (RFC 3533). */
 static bool ogg_is_cut(int descriptor)
 {
     enum { FLAGS = 5, END_OF_STREAM = 4, SEGMENTS = 26, HEADER = 27 };
@@ -146,8 +146,7 @@ static bool ogg_is_cut(int descriptor)
     return at > 0 && (!ended || ends_before(descriptor, at));
 }
 
-/* The log misses some cuts: it fills up behind many chunks, allows CAF a few bytes, and says
- * nothing of an Ogg page. */
+/* The log misses some cuts: it fills up behind many chunks, and allows CAF a few bytes. */
 static bool layout_shows_a_cut(int descriptor, int format)
 {
     switch (format & SF_FORMAT_TYPEMASK) {
@@ -160,23 +159,28 @@ static bool layout_shows_a_cut(int descriptor, int format)
         return audio_chunk_is_cut(descriptor, &(chunk_layout){"SSND", 12, 4, 2, true});
     case SF_FORMAT_CAF:
         return audio_chunk_is_cut(descriptor, &(chunk_layout){"data", 8, 8, 1, true});
-    case SF_FORMAT_OGG:
-        return ogg_is_cut(descriptor);
     default:
         return false;
     }
 }
 
+static anc_status truncated(void)
+{
+    return ANC_FAIL(ANC_ERR_FORMAT, "it is truncated, with less audio than its header gives; "
+                                    "copy or record it again");
+}
+
 anc_status anc_sound_file_open(anc_sound_file *file, int descriptor)
 {
     SF_INFO info = {0};
+    if (ogg_is_cut(descriptor)) /* first, since libsndfile leaks on one cut within its headers */
+        return truncated();
     if (open_locked(file, descriptor, SFM_READ, &info) != ANC_OK) {
         anc_prefix_error("it is not a sound file, or is damaged");
         return ANC_ERR_FORMAT;
     }
     if (log_shows_a_cut(file->handle) || layout_shows_a_cut(descriptor, info.format))
-        return ANC_FAIL(ANC_ERR_FORMAT, "it is truncated, with less audio than its header gives; "
-                                        "copy or record it again");
+        return truncated();
     /* The length of a pipe is unknown, and that of an MP3 may be an estimate. */
     const bool exact = info.seekable && info.frames != SF_COUNT_MAX &&
                        (info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG;
