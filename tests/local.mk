@@ -4,7 +4,7 @@ STORED_FILES = \
 	tests/stored/controller-fxlms-1.safetensors \
 	tests/stored/plant-1.safetensors \
 	tests/stored/room-1.safetensors
-EXTRA_DIST += $(ABI_CHECKS) $(STORED_FILES)
+EXTRA_DIST += $(ABI_CHECKS) $(STORED_FILES) tests/.clang-tidy
 
 check-local: libanc.la $(check_PROGRAMS)
 	@for script in $(ABI_CHECKS); do \

@@ -3,12 +3,12 @@
 # Usage: headers.sh SOURCE_DIR BUILD_DIR
 set -eu
 include=$1/include
-flags="-Wall -Wextra -pedantic -Werror -fsyntax-only"
+set -- -Wall -Wextra -pedantic -Werror -fsyntax-only -I"$include"
 
 for header in "$include"/anc/*.h; do
     line="#include <anc/${header##*/}>"
-    echo "$line" | ${CC:-cc} -std=c99 $flags -I"$include" -x c -
-    echo "$line" | ${CXX:-c++} -std=c++11 $flags -I"$include" -x c++ -
+    echo "$line" | ${CC:-cc} -std=c99 "$@" -x c -
+    echo "$line" | ${CXX:-c++} -std=c++11 "$@" -x c++ -
     if [ "${header##*/}" != anc.h ] && ! grep -qxF "$line" "$include/anc/anc.h"; then
         echo "anc.h lacks $line" >&2
         exit 1

@@ -13,7 +13,7 @@ BEGIN {
             row[folders[n]] = r
 }
 FNR == 1 {
-    folder = FILENAME
+    folder = substr(FILENAME, 3)
     sub(/\/.*/, "", folder)
     if (!(folder in row))
         complain("its folder has no row in this test")
@@ -22,8 +22,8 @@ FNR == 1 {
     complain(folder " may not include from " $2)
 }
 function complain(message) {
-    print "lib/" FILENAME ":" FNR ": " message
+    print "lib" substr(FILENAME, 2) ":" FNR ": " message
     failed = 1
 }
 END { exit failed }
-' */*.[ch]
+' ./*/*.[ch]

@@ -19,8 +19,8 @@ static double image_offset(const scene *room, size_t axis, int m, double *gain)
 static void add_image(double *response, const scene *room, double metres, double gain)
 {
     const double delay = metres * room->rate / 343, half = round(0.004 * room->rate);
-    for (double tap = floor(delay) - half + 1; delay < (double)room->taps && tap <= delay + half;
-         tap++) {
+    for (int n = 1; delay < (double)room->taps && n <= 2 * half; n++) {
+        const double tap = floor(delay) - half + n;
         const double t = tap - delay, sinc = t == 0 ? 1 : sin(PI * t) / (PI * t);
         if (tap >= 0 && tap < (double)room->taps)
             response[(size_t)tap] +=

@@ -1,5 +1,9 @@
 #include "support/signals.h"
 
+/* The solver stops once the error is 70 dB down. The filter's own error differs from that by the
+ * ripple of the estimated spectrum. */
+#define SOLVED_DB (-67)
+
 static anc_ctx *design(anc_plant *plant, const float *noise, size_t frames,
                        const anc_options *options)
 {
@@ -11,9 +15,9 @@ Test(design, cancels_a_pure_delay_with_one_tap_less_the_effort)
 {
     anc_plant *plant = delay_plant(12, 0.8F, 3, 0.5F, with("delay=2"));
     CLOSE(coefficients_of(design(plant, white(20000, 1), 20000, with("taps=16 effort=0"))),
-          ((double[16]){[7] = -1.6}), 16, -70);
+          ((double[16]){[7] = -1.6}), 16, SOLVED_DB);
     CLOSE(coefficients_of(design(plant, white(20000, 1), 20000, with("taps=16 effort=1"))),
-          ((double[16]){[7] = -0.8}), 16, -70);
+          ((double[16]){[7] = -0.8}), 16, SOLVED_DB);
 }
 
 Test(design, a_look_ahead_makes_a_late_loudspeaker_early_enough)
@@ -22,7 +26,7 @@ Test(design, a_look_ahead_makes_a_late_loudspeaker_early_enough)
     const float *noise = white(20000, 1);
     cr_assert(energy(coefficients_of(design(plant, noise, 20000, with("taps=16"))), 16, 1) < 0.01);
     const anc_ctx *early = design(plant, noise, 20000, with("taps=16 effort=0 lookahead=11"));
-    CLOSE(coefficients_of(early), ((double[16]){[3] = -1}), 16, -70);
+    CLOSE(coefficients_of(early), ((double[16]){[3] = -1}), 16, SOLVED_DB);
     cr_assert(option_of(early, "lookahead") == 11);
 }
 

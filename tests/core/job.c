@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <pthread.h>
+#include <sched.h>
 
 typedef struct {
     pthread_t caller;

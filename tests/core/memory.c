@@ -6,7 +6,7 @@
 /* Repeats `call`, which stores through `&made`, until it runs without a failure. */
 #define FAIL_EACH(type, destroy, call)                                                             \
     for (size_t successes = 0;; successes++) {                                                     \
-        type *made = NULL;                                                                         \
+        __typeof__(type) *made = NULL;                                                             \
         fail_allocation_after(successes);                                                          \
         const anc_status status = (call);                                                          \
         if (!allocation_failed()) {                                                                \

@@ -114,7 +114,7 @@ Test(reader, a_truncated_wav_is_refused_behind_many_other_chunks)
     const size_t header = (size_t)(find_text(file, "data") - file.bytes);
     memcpy(longer, file.bytes, header);
     for (size_t at = 0; at < EXTRA; at += 12)
-        memcpy(longer + header + at, "JUNK\4\0\0\0....", 12);
+        memcpy(longer + header + at, (char[12]){"JUNK\4"}, 12);
     memcpy(longer + header + EXTRA, file.bytes + header, file.size - header);
     for (size_t n = 0; n < 4; n++)
         longer[4 + n] = (unsigned char)((file.size + EXTRA - 8) >> 8 * n);

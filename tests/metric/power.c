@@ -18,8 +18,8 @@ Test(power, nmse_and_snr_of_a_scaled_copy_follow_from_the_gain_at_any_level)
             degraded[n] = gains[n % 3] * clean[n];
         const anc_result *scores = score("nmse, snr", clean, degraded, 2500, 3, NULL);
         for (size_t c = 0; c < 3; c++) {
-            NEAR(anc_result_doubles(scores, "nmse")[c], 20 * log10(fabsf(gains[c])), 1e-4);
-            NEAR(anc_result_doubles(scores, "snr")[c], -20 * log10(fabsf(gains[c] - 1)), 1e-4);
+            NEAR(anc_result_doubles(scores, "nmse")[c], 20 * log10(fabs((double)gains[c])), 1e-4);
+            NEAR(anc_result_doubles(scores, "snr")[c], -20 * log10(fabs(gains[c] - 1.0)), 1e-4);
         }
     }
 }

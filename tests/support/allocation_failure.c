@@ -3,12 +3,14 @@
 
 #include <errno.h>
 
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
 void *__real_calloc(size_t count, size_t size);
 void *__wrap_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size);
 void *__wrap_realloc(void *memory, size_t size);
 int __real_posix_memalign(void **memory, size_t alignment, size_t size);
 int __wrap_posix_memalign(void **memory, size_t alignment, size_t size);
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static _Thread_local size_t countdown; /* the allocation that takes this to zero fails */
 
