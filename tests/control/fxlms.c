@@ -11,7 +11,7 @@ enum { FRAMES = 3000 };
 static const setup setups[] = {
     {1, 1, 1, 512, 100, 0, 0},    {1, 4, 4, 64, 30, 0, 0},  {2, 2, 3, 37, 45, 11, 1e-3},
     {1, 1, 1, 5, 20, 0, 0},       {1, 2, 2, 1, 9, 0, 0},    {3, 1, 2, 2, 1, 3, 0.1},
-    {1, 1, 1, 33, 900, 20, 1e-5}, {1, 3, 1, 129, 17, 0, 0}, {1, 1, 5, 31, 8, 1, 0},
+    {1, 1, 1, 33, 900, 40, 1e-5}, {1, 3, 1, 129, 17, 0, 0}, {1, 1, 5, 31, 8, 1, 0},
 };
 
 static anc_plant *plant_for(const setup *s)
@@ -69,7 +69,10 @@ static double *plain_fxlms(const setup *s, const float *x, const float *e, doubl
 Test(fxlms, without_its_guard_equals_a_plain_double_loop)
 {
     for (const setup *s = setups; s < setups + COUNT(setups); s++) {
-        const float *x = white(FRAMES * s->i, 1), *e = white(FRAMES * s->k, 2);
+        float *x = white(FRAMES * s->i, 1), *e = white(FRAMES * s->k, 2);
+        /* Until the reference has crossed a delay, the textbook would divide an error by next to
+         * nothing; there the library has a floor, even without its guard. */
+        memset(e, 0, (s->delay ? s->delay + 4 : 0) * s->k * sizeof *e);
         double *w = doubles(s->i * s->j * s->taps);
         anc_ctx *controller = fxlms_for(s, 0);
         CLOSE(process(controller, x, e, FRAMES), plain_fxlms(s, x, e, w), FRAMES * s->j, -90);
@@ -149,5 +152,23 @@ Test(fxlms, a_silent_reference_teaches_nothing)
         cr_assert(
             energy(process(controller, floats(FRAMES), white(FRAMES, 1), FRAMES), FRAMES, 1) == 0);
         cr_assert(energy(coefficients_of(controller), 512, 1) == 0);
+    }
+}
+
+/* Until the onset has crossed the delay, the filtered reference holds only an FFT's rounding. */
+Test(fxlms, an_onset_behind_a_delay_does_not_amplify_the_microphones_own_noise)
+{
+    enum { LONG = 6000, ONSET = 3001 };
+    const size_t delays[] = {0, 11, 31, 40, 100, 300, 1000};
+    const float *hiss = scaled(white(LONG, 2), LONG, 1e-3F);
+    float *late = white(LONG, 1);
+    memset(late, 0, ONSET * sizeof *late);
+    for (size_t n = 0; n < 4 * COUNT(delays); n++) {
+        const anc_plant *plant = random_plant(1, 1, 1, 50, with("delay=%zu", delays[n / 4]));
+        const float *output = process(new_controller("fxlms", plant, with("guard=%zu", n % 2)),
+                                      n / 2 % 2 ? late : white(LONG, 1), hiss, LONG);
+        cr_expect(energy(output, LONG, 1) < 1e3 * energy(hiss, LONG, 1),
+                  "delay %zu, guard %zu: a power of %g", delays[n / 4], n % 2,
+                  energy(output, LONG, 1) / LONG);
     }
 }
