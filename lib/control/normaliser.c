@@ -11,6 +11,9 @@ static const struct {
 } shares[] = {[false] = {1e-6, 1e-6}, [true] = {1e-2, 0.3}};
 
 #define PEAK_SECONDS 2.0
+#define PULSE_SHARE 0.5
+#define PULSE_DELAYS 20
+#define MOST_LOOP_GAIN 0.6 /* pi / 2 for a lone tone, but the harmonics of a pulse train add up */
 #define LEAST_ENERGY 1e-36 /* below this, a float cannot hold the inverse times a step */
 enum { LOOP_GAIN_PERIOD = 256 };
 
@@ -32,6 +35,7 @@ anc_status anc_normaliser_configure(anc_normaliser *normaliser, const anc_plant 
     normaliser->gain = energy;
     normaliser->delay = moment / energy + (double)paths->delay;
     normaliser->peak_decay = exp(-ANC_GRID / fmax(PEAK_SECONDS * plant->rate, 8 * (double)taps));
+    normaliser->pulse_decay = exp(-ANC_GRID / (PULSE_DELAYS * normaliser->delay + ANC_GRID));
     normaliser->way_decay = exp(-ANC_GRID / (normaliser->delay + ANC_GRID));
     return ANC_OK;
 }
@@ -55,11 +59,13 @@ void anc_normaliser_release(anc_normaliser *normaliser)
 }
 
 /* The loop gain is measured at intervals, and at once when the reference has doubled in power. */
-static void begin_block(anc_normaliser *normaliser, const anc_lms_block *block, bool guard)
+static void begin_block(anc_normaliser *normaliser, const anc_lms *lms, bool guard)
 {
+    const anc_lms_block *block = &lms->block;
     anc_normaliser_levels *levels = normaliser->levels;
     levels->peak *= normaliser->peak_decay;
     levels->on_its_way *= normaliser->way_decay;
+    levels->pulse = anc_larger(levels->pulse * normaliser->pulse_decay, lms->energies[0]);
     levels->age = anc_min(levels->age + ANC_GRID, LOOP_GAIN_PERIOD);
     if (guard &&
         (levels->age == LOOP_GAIN_PERIOD || levels->on_its_way > 2 * levels->on_its_way_then)) {
@@ -76,9 +82,11 @@ void anc_normaliser_run(anc_normaliser *normaliser, const anc_lms *lms, size_t f
     const size_t end = lms->clock->heard, first = end - frames;
     anc_normaliser_levels *levels = normaliser->levels;
     if (first == 0)
-        begin_block(normaliser, &lms->block, guard);
+        begin_block(normaliser, lms, guard);
 
-    const double stable = anc_larger(guard ? step * levels->loop_gain : 0, LEAST_ENERGY);
+    const double guarded =
+        anc_larger(step * levels->loop_gain / MOST_LOOP_GAIN, PULSE_SHARE * levels->pulse);
+    const double stable = anc_larger(guard ? guarded : 0, LEAST_ENERGY);
     const double peak_share = shares[guard].peak,
                  way_share = shares[guard].on_its_way * normaliser->gain;
     double peak = levels->peak, on_its_way = levels->on_its_way;

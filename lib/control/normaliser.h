@@ -1,13 +1,15 @@
 /* What a normalised filtered-x algorithm divides its step by.
  *
  * The textbook divides by the energy of the filtered reference, and adds a constant to keep that
- * from zero. Here it is the energy itself, but never less than three floors. They are relative, so
+ * from zero. Here it is the energy itself, but never less than some floors. They are relative, so
  * nothing depends on the level of the signals:
  *
  * - A share of the energy's recent peak, so that a pause does not undo what was learned.
  * - A share of the reference that is still on its way along the secondary paths. At an onset the
  *   error can arrive before it, and would be divided by next to nothing.
- * - Under the guard only, what keeps the loop gain below 1 (see loop_gain.h). */
+ * - Under the guard, what keeps the loop from ringing (see loop_gain.h).
+ * - Under the guard, half the peak of the last few delays. A pulse can leave the filter while its
+ *   echoes are still in the error. */
 #ifndef ANC_CONTROL_NORMALISER_H
 #define ANC_CONTROL_NORMALISER_H
 
@@ -15,7 +17,7 @@
 #include "control/loop_gain.h"
 
 typedef struct {
-    double peak, on_its_way;
+    double peak, pulse, on_its_way;
     double loop_gain, on_its_way_then; /* as of the loop gain's last update */
     size_t age;                        /* of that update, in frames */
     float inverses[ANC_GRID];          /* 1 / the divisor, for each frame of the block */
@@ -23,7 +25,7 @@ typedef struct {
 
 typedef struct {
     double delay, gain; /* of the secondary paths: the mean in frames, and their summed energy */
-    double peak_decay, way_decay; /* per grid block */
+    double peak_decay, pulse_decay, way_decay; /* per grid block */
     anc_loop_gain loop;
     anc_normaliser_levels *levels;
 } anc_normaliser;
