@@ -51,6 +51,9 @@ tests_unit_SOURCES = \
 	tests/core/random.c \
 	tests/core/result.c \
 	tests/dsp/convolver.c \
+	tests/dsp/fft.c \
+	tests/dsp/kernels.c \
+	tests/dsp/kernels_wide.c \
 	tests/dsp/noise.c \
 	tests/io/reader.c \
 	tests/io/resampler.c \

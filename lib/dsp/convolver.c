@@ -43,6 +43,7 @@ void anc_convolver_layout(anc_convolver *convolver, const anc_filters *filters, 
         stage->partitions = last ? needed : GROWTH - 1;
         const size_t spectra = anc_times(stage->partitions * 2 * block, inputs);
         ANC_TAKE(state, ANC_WORKSPACE, stage->filters, anc_times(spectra, outputs));
+        ANC_TAKE(state, ANC_WORKSPACE, stage->turns, 2 * block);
         ANC_TAKE(state, spec, stage->ring, spectra);
         ANC_TAKE(state, spec, stage->ahead, outputs * block);
     }
@@ -54,18 +55,34 @@ void anc_convolver_layout(anc_convolver *convolver, const anc_filters *filters, 
     ANC_TAKE(state, spec, convolver->position, 1);
 }
 
+static anc_complex *twisted(const anc_convolver_stage *stage)
+{
+    return (anc_complex *)stage->fft.signal;
+}
+
+/* The first block of taps is the real part, and the second the imaginary. */
+static void twist_taps(const anc_convolver_stage *stage, const float *taps)
+{
+    const size_t block = stage->block;
+    const float scale = 1.0F / (float)block;
+    for (size_t n = 0; n < block; n++) {
+        const float cosine = scale * stage->turns[n], sine = scale * stage->turns[block + n];
+        twisted(stage)[n].re = taps[n] * cosine - taps[block + n] * sine;
+        twisted(stage)[n].im = taps[n] * sine + taps[block + n] * cosine;
+    }
+}
+
 /* The block `age` + 1 blocks ago reaches the current one through taps age * block and on, two
  * blocks' worth of them. */
 static void load_stage(const anc_convolver_stage *stage, const anc_filters *filters)
 {
     const size_t size = stage->partitions * filters->inputs;
-    const float scale = 1.0F / (float)stage->fft.size;
+    float *taps = (float *)stage->fft.spectrum;
     for (size_t o = 0; o < filters->outputs; o++) {
         for (size_t slot = 0; slot < size; slot++) {
             const size_t age = slot / filters->inputs, i = slot % filters->inputs;
-            anc_filters_read(filters, i, o, age * stage->block, stage->fft.size, stage->fft.signal);
-            for (size_t n = 0; n < stage->fft.size; n++)
-                stage->fft.signal[n] *= scale;
+            anc_filters_read(filters, i, o, age * stage->block, 2 * stage->block, taps);
+            twist_taps(stage, taps);
             anc_fft_forward(&stage->fft);
             anc_kernels->split_spectrum(stage->filters + o * size * stage->fft.size +
                                             slot * ANC_CHUNK,
@@ -103,10 +120,9 @@ static void remember_block(anc_convolver *convolver, const anc_convolver_stage *
 {
     const size_t inputs = convolver->heads.inputs;
     const float *block = frames_ago(convolver, stage->block);
-    memset(stage->fft.signal + stage->block, 0, stage->block * sizeof *block);
     float *slot = stage->ring + newest_slot(convolver, stage) * ANC_CHUNK;
     for (size_t i = 0; i < inputs; i++) {
-        anc_copy_strided(stage->fft.signal, 1, block + i, inputs, stage->block);
+        anc_kernels->twist(twisted(stage), block + i, inputs, stage->turns, stage->block);
         anc_fft_forward(&stage->fft);
         anc_kernels->split_spectrum(slot + i * ANC_CHUNK, stage->partitions * inputs * ANC_CHUNK,
                                     stage->fft.spectrum, stage->block);
@@ -121,19 +137,17 @@ static void prepare_block(anc_convolver *convolver, const anc_convolver_stage *s
     const anc_convolver_stage *above = stage == last_stage(convolver) ? NULL : stage + 1;
     for (size_t o = 0; o < convolver->heads.outputs; o++) {
         float *ahead = stage->ahead + o * block;
-        const float *own = stage->fft.signal + block;
-        const float *inherited = above ? above->ahead + o * above->block + behind * block : NULL;
         if (behind) {
             anc_kernels->mix_spectra(stage->fft.spectrum, block,
                                      stage->filters + o * size * stage->fft.size, stage->ring, size,
                                      newest, behind * inputs);
             anc_fft_inverse(&stage->fft);
+            anc_kernels->untwist(ahead, twisted(stage), stage->turns, block);
+        } else {
+            memset(ahead, 0, block * sizeof *ahead);
         }
-        if (behind && inherited)
-            for (size_t n = 0; n < block; n++)
-                ahead[n] = own[n] + inherited[n];
-        else
-            memcpy(ahead, inherited ? inherited : own, block * sizeof *ahead);
+        for (size_t n = 0; above && n < block; n++)
+            ahead[n] += above->ahead[o * above->block + behind * block + n];
     }
 }
 
@@ -185,8 +199,14 @@ void anc_convolver_load(anc_convolver *convolver, const anc_filters *filters)
 
 anc_status anc_convolver_start(anc_convolver *convolver, const anc_filters *filters)
 {
-    for (size_t s = 0; s < convolver->stage_count; s++)
-        ANC_TRY(anc_fft_create(&convolver->stages[s].fft, 2 * convolver->stages[s].block));
+    for (anc_convolver_stage *stage = convolver->stages; stage <= last_stage(convolver); stage++) {
+        ANC_TRY(anc_fft_create_complex(&stage->fft, stage->block));
+        for (size_t n = 0; n < stage->block; n++) {
+            const double angle = ANC_PI / 2 * (double)n / (double)stage->block;
+            stage->turns[n] = (float)cos(angle);
+            stage->turns[stage->block + n] = (float)sin(angle);
+        }
+    }
     if (filters)
         anc_convolver_load(convolver, filters);
     return ANC_OK;

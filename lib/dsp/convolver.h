@@ -6,7 +6,11 @@
  * way: each stage serves its blocks from the earlier ones within the next stage's block, and the
  * last stage from all of the past.
  *
- * So an output never depends on later input, not even in its rounding, nor on how the stream is
+ * A block of B frames takes a complex FFT of only B points, twisted by a quarter turn, which gives
+ * the product modulo z^2B + 1 (Crandall and Fagin's right-angle convolution). That is twice as fast
+ * as a real FFT of 2B.
+ *
+ * An output never depends on later input, not even in its rounding, nor on how the stream is
  * cut into calls. */
 #ifndef ANC_DSP_CONVOLVER_H
 #define ANC_DSP_CONVOLVER_H
@@ -40,6 +44,7 @@ enum {
 typedef struct {
     size_t block, partitions;
     anc_fft fft;
+    float *turns;   /* a quarter circle in `block` steps */
     float *filters; /* [output][chunk][partition][input], split spectra */
     float *ring;    /* [chunk][partition][input], those of recent blocks, the newest first */
     float *ahead;   /* [output][block]: what this stage and those above give to the current block */

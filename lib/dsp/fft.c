@@ -18,10 +18,9 @@ size_t anc_fft_size(size_t at_least)
     return best;
 }
 
-anc_status anc_fft_create(anc_fft *fft, size_t size)
+static anc_status create(anc_fft *fft, size_t size, bool is_complex)
 {
-    fft->size = size;
-    fft->bins = size / 2 + 1;
+    *fft = (anc_fft){.size = size, .bins = size / 2 + !is_complex, .is_complex = is_complex};
     fft->signal = anc_alloc_aligned(size, sizeof *fft->signal);
     fft->spectrum = anc_alloc_aligned(fft->bins, sizeof *fft->spectrum);
     if (fft->signal && fft->spectrum)
@@ -29,6 +28,16 @@ anc_status anc_fft_create(anc_fft *fft, size_t size)
     if (!fft->forward || !fft->inverse)
         return ANC_FAIL(ANC_ERR_MEMORY, "out of memory: could not plan an FFT of size %zu", size);
     return ANC_OK;
+}
+
+anc_status anc_fft_create(anc_fft *fft, size_t size)
+{
+    return create(fft, size, false);
+}
+
+anc_status anc_fft_create_complex(anc_fft *fft, size_t points)
+{
+    return create(fft, 2 * points, true);
 }
 
 void anc_fft_release(anc_fft *fft)

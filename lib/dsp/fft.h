@@ -1,4 +1,4 @@
-/* Real FFTs, on FFTW or KissFFT. A plan owns its two buffers and serves one thread at a time. */
+/* FFTs, on FFTW or KissFFT. A plan owns its two buffers and serves one thread at a time. */
 #ifndef ANC_DSP_FFT_H
 #define ANC_DSP_FFT_H
 
@@ -10,6 +10,7 @@ typedef struct {
     size_t size, bins;     /* bins = size / 2 + 1 */
     float *signal;         /* [size] */
     anc_complex *spectrum; /* [bins] */
+    bool is_complex;       /* the signal is size / 2 complex values, with as many bins */
     void *forward, *inverse;
 } anc_fft;
 
@@ -18,9 +19,10 @@ size_t anc_fft_size(size_t at_least);
 
 /* Sets up a zeroed plan for such a size. Releasing one that is zeroed or half made is fine. */
 anc_status anc_fft_create(anc_fft *fft, size_t size);
+anc_status anc_fft_create_complex(anc_fft *fft, size_t points);
 void anc_fft_release(anc_fft *fft);
 
-/* From `signal` to `spectrum`, and back. Neither scales, so both together multiply by the size.
+/* From `signal` to `spectrum`, and back. Neither scales, so both together multiply by the points.
  * The inverse spoils the spectrum. Real-time safe. */
 void anc_fft_forward(const anc_fft *fft);
 void anc_fft_inverse(const anc_fft *fft);

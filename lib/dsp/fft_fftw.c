@@ -15,6 +15,12 @@ void anc_fft_plan(anc_fft *fft)
      * they run. */
     const unsigned flags = FFTW_ESTIMATE | FFTW_NO_BUFFERING;
     fftwf_complex *spectrum = (fftwf_complex *)fft->spectrum;
+    if (fft->is_complex) {
+        fftwf_complex *signal = (fftwf_complex *)fft->signal;
+        fft->forward = fftwf_plan_dft_1d((int)fft->bins, signal, spectrum, FFTW_FORWARD, flags);
+        fft->inverse = fftwf_plan_dft_1d((int)fft->bins, spectrum, signal, FFTW_BACKWARD, flags);
+        return;
+    }
     fft->forward = fftwf_plan_dft_r2c_1d((int)fft->size, fft->signal, spectrum, flags);
     fft->inverse = fftwf_plan_dft_c2r_1d((int)fft->size, spectrum, fft->signal, flags);
 }

@@ -5,18 +5,26 @@
 
 const char anc_fft_backend[] = "kissfft";
 
-static void *plan(size_t size, int inverse)
+/* With NULL for the memory, this only gives the bytes that a plan takes. */
+static void *plan_in(const anc_fft *fft, int inverse, void *memory, size_t *bytes)
+{
+    if (fft->is_complex)
+        return kiss_fft_alloc((int)fft->bins, inverse, memory, bytes);
+    return kiss_fftr_alloc((int)fft->size, inverse, memory, bytes);
+}
+
+static void *plan(const anc_fft *fft, int inverse)
 {
     size_t bytes = 0;
-    kiss_fftr_alloc((int)size, inverse, NULL, &bytes);
+    plan_in(fft, inverse, NULL, &bytes);
     void *memory = anc_alloc_aligned(bytes, 1);
-    return memory ? kiss_fftr_alloc((int)size, inverse, memory, &bytes) : NULL;
+    return memory ? plan_in(fft, inverse, memory, &bytes) : NULL;
 }
 
 void anc_fft_plan(anc_fft *fft)
 {
-    fft->forward = plan(fft->size, 0);
-    fft->inverse = plan(fft->size, 1);
+    fft->forward = plan(fft, 0);
+    fft->inverse = plan(fft, 1);
 }
 
 void anc_fft_unplan(void *plan)
@@ -26,10 +34,18 @@ void anc_fft_unplan(void *plan)
 
 void anc_fft_forward(const anc_fft *fft)
 {
-    kiss_fftr(fft->forward, fft->signal, (kiss_fft_cpx *)fft->spectrum);
+    kiss_fft_cpx *spectrum = (kiss_fft_cpx *)fft->spectrum;
+    if (fft->is_complex)
+        kiss_fft(fft->forward, (const kiss_fft_cpx *)fft->signal, spectrum);
+    else
+        kiss_fftr(fft->forward, fft->signal, spectrum);
 }
 
 void anc_fft_inverse(const anc_fft *fft)
 {
-    kiss_fftri(fft->inverse, (const kiss_fft_cpx *)fft->spectrum, fft->signal);
+    const kiss_fft_cpx *spectrum = (const kiss_fft_cpx *)fft->spectrum;
+    if (fft->is_complex)
+        kiss_fft(fft->inverse, spectrum, (kiss_fft_cpx *)fft->signal);
+    else
+        kiss_fftri(fft->inverse, spectrum, fft->signal);
 }

@@ -74,11 +74,16 @@ typedef struct {
     void (*close_lms)(const anc_lms_block *block, float *sums, const anc_loop *loop, float step,
                       const float *inverses, size_t first, size_t frames);
 
-    /* Splits `bins` + 1 bins of a real signal into chunks that lie `stride` floats apart. The last
-     * bin is real like the first, and takes the place of that one's imaginary part. */
+    /* twisted[n] = samples[n * stride] * turn[n], and samples[n] = Im(twisted[n] / turn[n]). The
+     * turns are `count` cosines and then their sines. */
+    void (*twist)(anc_complex *twisted, const float *samples, size_t stride, const float *turns,
+                  size_t count);
+    void (*untwist)(float *samples, const anc_complex *twisted, const float *turns, size_t count);
+
+    /* Splits a spectrum into chunks that lie `stride` floats apart. */
     void (*split_spectrum)(float *chunks, size_t stride, const anc_complex *spectrum, size_t bins);
 
-    /* Gives the `bins` + 1 bins of the sum over n < used of filters[n] * ring[(start + n) % size].
+    /* Gives the sum over n < used of filters[n] * ring[(start + n) % size].
      * Both are split, as [chunk][size]. */
     void (*mix_spectra)(anc_complex *spectrum, size_t bins, const float *filters, const float *ring,
                         size_t size, size_t start, size_t used);

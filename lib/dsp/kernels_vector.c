@@ -204,6 +204,22 @@ static void close_lms(const anc_lms_block *block, float *sums, const anc_loop *l
         close_paths(*block, sums, *loop, step, inverses, first, frames);
 }
 
+static void twist(anc_complex *restrict twisted, const float *samples, size_t stride,
+                  const float *turns, size_t count)
+{
+    for (size_t n = 0; n < count; n++) {
+        twisted[n].re = samples[n * stride] * turns[n];
+        twisted[n].im = samples[n * stride] * turns[count + n];
+    }
+}
+
+static void untwist(float *restrict samples, const anc_complex *twisted, const float *turns,
+                    size_t count)
+{
+    for (size_t n = 0; n < count; n++)
+        samples[n] = twisted[n].im * turns[n] - twisted[n].re * turns[count + n];
+}
+
 static void split_spectrum(float *restrict chunks, size_t stride,
                            const anc_complex *restrict spectrum, size_t bins)
 {
@@ -214,10 +230,9 @@ static void split_spectrum(float *restrict chunks, size_t stride,
             chunks[c * stride + ANC_CHUNK_BINS + n] = spectrum[c * ANC_CHUNK_BINS + n].im;
         }
     }
-    chunks[ANC_CHUNK_BINS] = spectrum[bins].re;
 }
 
-/* The four products of a complex multiplication, summed apart. */
+/* The four products of a complex multiplication, summed apart so that none waits. */
 typedef struct {
     vector re_re[CHUNK_VECTORS], im_im[CHUNK_VECTORS], re_im[CHUNK_VECTORS], im_re[CHUNK_VECTORS];
 } products;
@@ -255,10 +270,6 @@ static void mix_spectra(anc_complex *restrict spectrum, size_t bins, const float
         for (size_t n = 0; n < ANC_CHUNK_BINS; n++) {
             spectrum[bin + n].re = re[n];
             spectrum[bin + n].im = im[n];
-        }
-        if (bin == 0) {
-            spectrum[0] = (anc_complex){sum.re_re[0][0], 0};
-            spectrum[bins] = (anc_complex){sum.im_im[0][0], 0};
         }
         filters += size * ANC_CHUNK;
         ring += size * ANC_CHUNK;
@@ -310,6 +321,8 @@ const anc_kernel_table ANC_KERNEL_TABLE = {
     .feed_heads = feed_heads,
     .correct_lms = correct_lms,
     .close_lms = close_lms,
+    .twist = twist,
+    .untwist = untwist,
     .split_spectrum = split_spectrum,
     .mix_spectra = mix_spectra,
     .multiply_add = multiply_add,
