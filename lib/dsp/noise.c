@@ -47,19 +47,17 @@ static void white(float *samples, size_t frames, double rate, anc_random *random
         samples[n] = (float)anc_random_normal(random);
 }
 
-/* Low-passes two octaves apart, each of half the gain, sum to a slope of 3 dB an octave. */
+/* From 5 Hz up, poles and zeros in turn an octave apart average a slope of 3 dB an octave. */
 static void pink(float *samples, size_t frames, double rate, anc_random *random)
 {
-    enum { POLES = 9 };
-    one_pole poles[POLES];
-    for (int p = 0; p < POLES; p++)
-        poles[p] = smoother_at(ldexp(10, 2 * p), rate);
-    for (size_t n = 0; n < frames; n++) {
-        const double input = anc_random_normal(random);
-        double sum = 0;
-        for (int p = POLES; p-- > 0;)
-            sum = sum / 2 + smooth(&poles[p], input);
-        samples[n] = (float)sum;
+    white(samples, frames, rate, random);
+    for (int octave = 0; ldexp(5, octave) < rate; octave += 2) {
+        one_pole pole = smoother_at(ldexp(5, octave), rate);
+        const double zero = 1 - smoother_at(ldexp(10, octave), rate).step;
+        for (size_t n = 0; n < frames; n++) {
+            const double previous = pole.value;
+            samples[n] = (float)((smooth(&pole, samples[n]) - zero * previous) / (1 - zero));
+        }
     }
 }
 

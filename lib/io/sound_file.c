@@ -80,9 +80,9 @@ static bool is_placeholder(unsigned long long size)
 /* libsndfile opens a file that was cut short as if it were whole, and says so only in its log. */
 static bool log_shows_a_cut(SNDFILE *handle)
 {
-    static const char *const sizes[] = {"\ndata : ", "\n SSND : ", "\nriff : ", "Data Size   : "};
-    static const char *const phrases[] = {"does not match value from 'ds64'",
-                                          "lacks an end-of-stream bit", "ended unexpectedly"};
+    static const char *const sizes[] = {
+        "\ndata : ", "\n SSND : ", "\nriff : ", "Data Size   : ", "\n  Riff size : "};
+    static const char *const phrases[] = {"lacks an end-of-stream bit", "ended unexpectedly"};
     static const char correction[] = " (should be ";
     char log[4096] = "";
     sf_command(handle, SFC_GET_LOG_INFO, log, sizeof log);
