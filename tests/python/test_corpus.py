@@ -5,6 +5,7 @@ import functools
 
 import numpy as np
 import pytest
+import soundfile
 from scipy import io
 from support import RATE, nmse, paper_plant
 
@@ -79,3 +80,13 @@ def test_default_fxlms_never_diverges(corpus, noises, set_up, name):
     by_second = nmse(error, disturbance)
     assert by_second.max() < 1
     assert by_second[-5:].mean() < 0
+
+
+def test_every_unusual_container_reads_as_soundfile_reads_it(corpus):
+    paths = sorted(corpus.glob("containers/*.wav"))
+    assert len(paths) >= 14
+    for path in paths:
+        expected, expected_rate = soundfile.read(path, dtype="float32")
+        samples, rate = anc.read(path)
+        assert rate == expected_rate, path.name
+        np.testing.assert_array_equal(samples, expected, path.name, strict=True)

@@ -67,7 +67,7 @@ def test_default_fxlms_does_the_same_at_any_level(level):
     assert difference_db(scaled.error / level, usual.error) < -60
 
 
-@pytest.mark.parametrize("frequency", [31, 60, 250, 440, 1000, 3100, 7900])
+@pytest.mark.parametrize("frequency", [31, 60, 100, 250, 440, 637, 1000, 3100, 7900])
 @pytest.mark.parametrize(("size", "delay"), [(1, 0), (2, 0), (1, 300)])
 @pytest.mark.parametrize("level", [1e-6, 1e4])
 def test_default_fxlms_reduces_a_pure_tone(frequency, size, delay, level):

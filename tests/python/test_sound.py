@@ -140,7 +140,7 @@ def test_noise_has_the_given_length_and_level_and_follows_the_seed(kind):
     assert not np.array_equal(first, other)
 
 
-@pytest.mark.parametrize(("kind", "exponent"), [("white", 0)])
+@pytest.mark.parametrize(("kind", "exponent"), [("white", 0), ("pink", -1)])
 def test_noise_has_the_slope_of_its_colour(kind, exponent):
     frequencies, density = signal.welch(anc.noise(kind, 10), RATE, nperseg=1024)
     slope = np.polyfit(np.log(frequencies[5:300]), np.log(density[5:300]), 1)[0]
