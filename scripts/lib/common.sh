@@ -28,6 +28,7 @@ plain_path() {
 
 checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 root=$(plain_path "$checkout")
+# shellcheck disable=SC2034 # for the scripts that source this
 build=$root/build
 
 # quietly COMMAND...: shows the output only if the command fails, which ends the script.

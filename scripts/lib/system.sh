@@ -5,6 +5,10 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 python=${PYTHON:-python3}
 
+python_headers() {
+    "$python" -c 'import sysconfig; print(sysconfig.get_path("include"))'
+}
+
 has_library() {
     pkg-config --exists "$@"
 }
@@ -30,7 +34,7 @@ is_present() {
     libxxhash-dev) has_library libxxhash ;;
     python3) command -v "$python" ;;
     python3-venv) "$python" -c 'import ensurepip, venv' ;;
-    python3-dev) "$python" -c 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")' ;;
+    python3-dev) [[ -f $(python_headers)/Python.h ]] ;;
     *) command -v "$1" ;;
     esac
 }
@@ -39,7 +43,10 @@ is_present() {
 library_packages() {
     local flags=" $* ${ANC_CONFIGURE_FLAGS:-} "
     echo gcc libc6-dev make autoconf automake libtool pkg-config swig
-    if [[ $flags == *" --with-fft=kissfft "* ]]; then echo libkissfft-dev; else echo libfftw3-dev; fi
+    case $flags in
+    *" --with-fft=kissfft "*) echo libkissfft-dev ;;
+    *) echo libfftw3-dev ;;
+    esac
     [[ $flags == *" --without-sndfile "* ]] || echo libsndfile1-dev
     [[ $flags == *" --without-soxr "* ]] || echo libsoxr-dev
     [[ $flags == *" --without-storage "* ]] || echo libjansson-dev libxxhash-dev
