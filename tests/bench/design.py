@@ -1,0 +1,67 @@
+"""Least-squares design against a dense Cholesky solve of the same equations."""
+
+import functools
+
+import numpy as np
+import setups
+from scipy import fft, linalg, signal
+from timing import Case
+
+import libanc as anc
+
+EFFORT, FLOOR, SEGMENT = 1e-4, 1e-3, 2048
+
+
+def normal_equations(plant, noise, taps):
+    """Gives the correlations (J, J, lag) and the right-hand side (J, taps)."""
+    size = fft.next_fast_len(2 * (taps + SEGMENT), real=True)
+    spectrum = signal.welch(noise, nperseg=SEGMENT, nfft=size, detrend=False)[1].astype(float)
+    spectrum += FLOOR * spectrum.mean()
+    primary = fft.rfft(plant.primary[0].astype(float), size)
+    secondary = fft.rfft(plant.secondary.astype(float), size)
+    gram = np.einsum("jkf,lkf->jlf", secondary.conj(), secondary)
+    gram += EFFORT * np.einsum("jjf->jf", gram).real.mean() * np.eye(len(gram))[..., None]
+    cross = np.einsum("jkf,kf->jf", secondary.conj(), primary)
+    return fft.irfft(gram * spectrum)[..., :taps], -fft.irfft(cross * spectrum)[:, :taps]
+
+
+def dense(plant, noise, taps):
+    lags, target = normal_equations(plant, noise, taps)
+    order = range(len(lags))
+    matrix = np.block([[linalg.toeplitz(lags[a, b], lags[b, a]) for b in order] for a in order])
+    factor = linalg.cho_factor(matrix.T, overwrite_a=True, check_finite=False)
+    return linalg.cho_solve(factor, target.ravel(), check_finite=False).reshape(1, -1, taps)
+
+
+def levinson(plant, noise, taps):
+    lags, target = normal_equations(plant, noise, taps)
+    return linalg.solve_toeplitz(lags[0, 0], target[0], check_finite=False).reshape(1, 1, taps)
+
+
+def ours(plant, noise, taps):
+    return anc.design(plant, noise, taps=taps, effort=EFFORT, threads=1).coefficients
+
+
+def nmse_apart(plant, unseen, *filters):
+    controllers = (anc.Controller("fixed", plant, coefficients=each) for each in filters)
+    own, theirs = (anc.simulate(plant, each, unseen).nmse for each in controllers)
+    return np.abs(own - theirs).max()
+
+
+def cases(native):
+    noise, unseen = np.split(setups.noise(20), 2)
+    for channels, taps, peer in (
+        (1, 2048, levinson),
+        (2, 256, dense),
+        (2, 2048, dense),
+        (4, 1500, dense),
+    ):
+        plant = setups.plant(channels, channels)
+        yield Case(
+            f"`design`, 1×{channels}×{channels}, {taps} taps, 10 s",  # noqa: RUF001
+            "SciPy, Cholesky" if peer is dense else "SciPy, Levinson",
+            functools.partial(ours, plant, noise, taps),
+            functools.partial(peer, plant, noise, taps),
+            most=0.3,
+            difference=functools.partial(nmse_apart, plant, unseen),
+        )

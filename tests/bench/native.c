@@ -1,0 +1,75 @@
+/* The benchmark's C side: the textbook FxLMS loop on OpenBLAS, and libanc as a C program calls it.
+ */
+#include "native.h"
+
+#include <anc/anc.h>
+#include <cblas.h>
+
+/* Each of `rows` filters, last tap first, applied to a window of one signal. */
+static void filter(const blas_loop *loop, int rows, const float *filters, const float *window,
+                   float keep, float *sums, int spacing)
+{
+    if (loop->matrices) {
+        cblas_sgemv(CblasRowMajor, CblasNoTrans, rows, loop->taps, 1, filters, loop->taps, window,
+                    1, keep, sums, spacing);
+        return;
+    }
+    for (long row = 0; row < rows; row++) {
+        const float sum = cblas_sdot(loop->taps, filters + row * loop->taps, 1, window, 1);
+        sums[row * spacing] = keep != 0 ? sums[row * spacing] + sum : sum;
+    }
+}
+
+static void update(const blas_loop *loop, float *weights, const float *windows, const float *error,
+                   float rate)
+{
+    const int length = loop->taps + loop->frames;
+    if (loop->matrices) {
+        cblas_sgemv(CblasRowMajor, CblasTrans, loop->mics, loop->taps, rate, windows, length, error,
+                    1, 1, weights, 1);
+        return;
+    }
+    for (long k = 0; k < loop->mics; k++)
+        cblas_saxpy(loop->taps, rate * error[k], windows + k * length, 1, weights, 1);
+}
+
+void blas_fxlms(const blas_loop *loop)
+{
+    const long taps = loop->taps, length = taps + loop->frames, mics = loop->mics;
+    const int paths = loop->speakers * loop->mics;
+    double energy = 1e-30;
+    for (long n = 0; n < loop->frames; n++) {
+        const float *window = loop->reference + n + 1;
+        float *error = loop->error + n * mics;
+        filter(loop, loop->speakers, loop->weights, window, 0, loop->output + taps + n,
+               (int)length);
+        filter(loop, paths, loop->secondary, window, 0, loop->filtered + taps + n, (int)length);
+        if (loop->primary) {
+            filter(loop, loop->mics, loop->primary, window, 0, error, 1);
+            for (long j = 0; j < loop->speakers; j++)
+                filter(loop, loop->mics, loop->secondary + j * mics * taps,
+                       loop->output + j * length + n + 1, 1, error, 1);
+        }
+        for (long path = 0; path < paths; path++) {
+            const float *history = loop->filtered + path * length + n;
+            energy += history[taps] * history[taps] - history[0] * history[0];
+        }
+        for (long j = 0; j < loop->speakers; j++)
+            update(loop, loop->weights + j * taps, loop->filtered + j * mics * length + n + 1,
+                   error, (float)(-loop->step / energy));
+    }
+}
+
+int anc_in_blocks(const char *path, const float *reference, const float *error, float *output,
+                  size_t frames, size_t block)
+{
+    anc_ctx *controller = NULL;
+    anc_status status = anc_ctx_load(&controller, path);
+    const anc_plant *plant = anc_ctx_plant(controller);
+    const size_t mics = anc_plant_mics(plant), speakers = anc_plant_speakers(plant);
+    for (size_t n = 0; n < frames && status == ANC_OK; n += block)
+        status = anc_ctx_process(controller, reference + n, error + n * mics, output + n * speakers,
+                                 block);
+    anc_ctx_destroy(controller);
+    return status;
+}

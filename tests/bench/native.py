@@ -1,0 +1,80 @@
+"""Builds native.c for this very processor, and calls it."""
+
+import ctypes
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+HERE = Path(__file__).resolve().parent
+ARRAYS = ("primary", "secondary", "reference", "error", "filtered", "weights", "output")
+
+
+class BlasLoop(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_int) for name in ("speakers", "mics", "taps", "frames", "matrices")),
+        ("step", ctypes.c_float),
+        *((name, ctypes.c_void_p) for name in ARRAYS),
+    )
+
+
+def aligned(values):
+    """A float32 copy that starts on a cache line, as BLAS likes it."""
+    memory = np.empty(values.size + 16, np.float32)
+    start = -memory.ctypes.data % 64 // 4
+    copy = memory[start : start + values.size].reshape(values.shape)
+    copy[...] = values
+    return copy
+
+
+class Native:
+    def __init__(self, build):
+        self.build = build
+        self.folder = build / "bench"
+        self.folder.mkdir(exist_ok=True)
+        blas = subprocess.check_output(["pkg-config", "--cflags", "--libs", "openblas"], text=True)
+        library, libs = self.folder / "native.so", build / ".libs"
+        flags = ["-O3", "-march=native", "-shared", "-fPIC", f"-I{HERE.parents[1] / 'include'}"]
+        links = [f"-L{libs}", f"-Wl,-rpath,{libs}", "-lanc", *blas.split()]
+        subprocess.run(["cc", *flags, HERE / "native.c", "-o", library, *links], check=True)
+        self.library = ctypes.CDLL(str(library))
+
+    def blas_fxlms(self, plant, step, reference, error, matrices):
+        """Gives a function that runs the loop in memory made beforehand. No error closes it."""
+        speakers, mics, taps = plant.secondary.shape
+        frames = len(reference)
+        arrays = {
+            "secondary": plant.secondary[..., ::-1],
+            "reference": np.r_[np.zeros(taps), reference],
+            "error": np.zeros((frames, mics)) if error is None else error,
+            "filtered": np.zeros((speakers * mics, taps + frames)),
+            "weights": np.zeros((speakers, taps)),
+            "output": np.zeros((speakers, taps + frames)),
+        }
+        if error is None:
+            arrays["primary"] = plant.primary[..., ::-1]
+        arrays = {name: aligned(values) for name, values in arrays.items()}
+        pointers = {name: values.ctypes.data for name, values in arrays.items()}
+        loop = BlasLoop(speakers, mics, taps, frames, matrices, step, **pointers)
+
+        def run():
+            arrays["weights"].fill(0)
+            self.library.blas_fxlms(ctypes.byref(loop))
+            return arrays["output"][:, taps:].T
+
+        return run
+
+    def in_blocks(self, controller, reference, error, block):
+        """Gives a function that streams through a copy of the controller, from C."""
+        path = self.folder / "controller.safetensors"
+        controller.save(path)
+        output = np.empty((len(reference), controller.plant.speakers), np.float32)
+
+        def run():
+            pointers = (ctypes.c_void_p(each.ctypes.data) for each in (reference, error, output))
+            sizes = map(ctypes.c_size_t, (len(reference), block))
+            if status := self.library.anc_in_blocks(bytes(path), *pointers, *sizes):
+                raise RuntimeError(f"the library failed with status {status}")
+            return output
+
+        return run
