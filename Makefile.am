@@ -6,7 +6,7 @@ AM_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-semantic-interposition $(ANC_
 noinst_LTLIBRARIES =
 noinst_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md doc
+EXTRA_DIST = CHANGELOG.md LICENSE README.md doc
 EXTRA_DIST += MANIFEST.in pyproject.toml setup.py bindings/python/libanc
 
 include lib/local.mk

@@ -37,6 +37,8 @@ class Controller(PlantHolder, Storable, kind="controller"):
     _adapter: custom.Adapter | None = None
 
     def __init__(self, name: str | custom.Algorithm, plant: Plant, **options: Any) -> None:
+        if self._adapter:
+            self.close()  # refuses while a call is still using the algorithm
         if isinstance(name, str) and name != "custom":
             self._box = _core.ctx_create(name, box(plant), _convert.options(options))
         else:
