@@ -8,6 +8,7 @@ noinst_PROGRAMS =
 CLEANFILES =
 EXTRA_DIST = CHANGELOG.md LICENSE README.md doc
 EXTRA_DIST += MANIFEST.in pyproject.toml setup.py bindings/python/libanc
+EXTRA_DIST += tests/lua tests/python
 
 include lib/local.mk
 include bindings/local.mk
