@@ -1,0 +1,53 @@
+"""Prints doc/options.md from the library's own option tables."""
+
+from typing import Any
+
+import libanc as anc
+
+INTRODUCTION = """# Options
+
+`scripts/options_page.py` writes this from the library's tables. Options are keywords in Python,
+a last table in Lua and an `anc_options` in C. A *live* one can be set while a controller runs."""
+
+
+def shown(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def values(spec: dict[str, Any]) -> str:
+    if "choices" in spec:
+        return ", ".join(spec["choices"].split())
+    if "min" not in spec:
+        return str(spec["type"])
+    low = ("above " if spec["above_min"] else "") + shown(spec["min"])
+    return f"{spec['type']}, {low} to {shown(spec['max'])}"
+
+
+def row(name: str, spec: dict[str, Any]) -> str:
+    notes = ", ".join(filter(None, [values(spec), spec["unit"], "live" * spec["live"]]))
+    default = shown(spec.get("derived", spec.get("default", "none")))
+    return f"| `{name}` | {notes} | {default} | {spec['description']} |"
+
+
+def section(group: str, name: str) -> str:
+    about = anc.describe(group, name)
+    return "\n".join(
+        [
+            f"### {name}\n\n{about['summary']}.\n",
+            "| Option | Values | Default | Meaning |\n| --- | --- | --- | --- |",
+            *(row(option, spec) for option, spec in about["options"].items()),
+        ]
+    )
+
+
+def page() -> str:
+    parts = [INTRODUCTION]
+    for group in ("controller", "call"):
+        parts += [f"## {group.capitalize()}s", *(section(group, name) for name in anc.names(group))]
+    return "\n\n".join(parts)
+
+
+if __name__ == "__main__":
+    print(page())
