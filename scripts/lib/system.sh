@@ -21,7 +21,6 @@ is_present() {
     libc6-dev) ${CC:-cc} -E - <<<'#include <stdio.h>' ;;
     libtool) command -v libtoolize || command -v glibtoolize ;;
     binutils) command -v readelf ;;
-    abigail-tools) command -v abidiff ;;
     lua-check) command -v luacheck ;;
     libcriterion-dev) has_library criterion ;;
     libfftw3-dev) has_library fftw3f ;;
