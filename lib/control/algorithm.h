@@ -61,9 +61,9 @@ typedef struct {
     void (*adopt)(void *self);   /* takes up learned rows that were changed */
 
     /* Optional, and only for speed. A simulation tells how the errors of the next frames, already
-     * heard, will follow from their output. An algorithm that works them out for itself says so,
+     * heard, will follow from their output. The algorithm works them out for itself,
      * and is then asked to render and adapt them in one run, whatever its block. */
-    bool (*foresee)(void *self, const anc_loop *loop, size_t frames);
+    void (*foresee)(void *self, const anc_loop *loop, size_t frames);
 } anc_algorithm;
 
 /* NULL past the last. */

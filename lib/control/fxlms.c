@@ -88,10 +88,10 @@ static anc_lms_update update_for(const fxlms *filter, bool paused)
                             paused ? 0 : filter->leak};
 }
 
-static bool foresee(void *self, const anc_loop *loop, size_t frames)
+static void foresee(void *self, const anc_loop *loop, size_t frames)
 {
     const anc_lms_update update = update_for(self, false);
-    return anc_lms_foresee(&((fxlms *)self)->lms, &update, loop, frames);
+    anc_lms_foresee(&((fxlms *)self)->lms, &update, loop, frames);
 }
 
 static anc_status adapt(void *self, const anc_outcome *outcome, size_t frames)

@@ -133,7 +133,7 @@ static void apply_updates(const anc_lms *lms, size_t filter, float *weights)
             weights, block->taps, block->gains + (2 * k + 1) * ANC_GRID, lms->clock->adapted,
             history(lms, block->filtered, filter * block->mics + k) + ANC_GRID + 1);
     /* As a difference, so that a small leak is not rounded away with the scale. */
-    const float lost = (float)(1 - lms->clock->scale);
+    const float lost = (float)(1 - lms->clock->leakage.scale);
     if (lost != 0)
         for (size_t n = 0; n < block->taps; n++)
             weights[n] -= lost * weights[n];
@@ -146,8 +146,8 @@ static void begin_from_weights(anc_lms *lms)
     const anc_lms_block *block = &lms->block;
     for (size_t k = 0; k < block->mics; k++)
         memset(block->gains + (2 * k + 1) * ANC_GRID, 0, ANC_GRID * sizeof(float));
-    lms->clock->scale = lms->clock->growth = 1;
-    for (size_t t = 0; t < ANC_GRID; t++)
+    lms->clock->leakage = (anc_lms_leakage){1, 1};
+    for (size_t t = 0; t <= ANC_GRID; t++)
         lms->clock->scales[t] = 1;
     for (size_t j = 0; j < block->speakers; j++) {
         float *sums = memset(lms->heads.sums + j * ANC_GRID, 0, ANC_GRID * sizeof(float));
@@ -215,15 +215,33 @@ static void finish_block_if_done(anc_lms *lms)
     begin_from_weights(lms);
 }
 
-bool anc_lms_foresee(anc_lms *lms, const anc_lms_update *update, const anc_loop *loop,
+/* For the frames that adapt next, gives what turns an error into a gain, by their place in the
+ * block, and notes the scales. Returns the leakage after them. */
+static inline anc_lms_leakage plan_update(anc_lms_clock *clock, const anc_lms_update *update,
+                                          size_t frames, float *restrict rates)
+{
+    const size_t first = clock->adapted;
+    anc_lms_leakage leakage = clock->leakage;
+    for (size_t t = first; t < first + frames; t++)
+        rates[t] = update->step * update->inverses[t];
+    if (update->leak == 0 && leakage.scale == 1)
+        return leakage;
+    const double keep = 1 - update->leak, regrow = 1 / keep;
+    for (size_t t = first; t < first + frames; t++) {
+        clock->scales[t + 1] = (float)(leakage.scale *= keep);
+        rates[t] *= (float)(leakage.growth *= regrow);
+    }
+    return leakage;
+}
+
+void anc_lms_foresee(anc_lms *lms, const anc_lms_update *update, const anc_loop *loop,
                      size_t frames)
 {
-    if (update->leak != 0 || lms->clock->scale != 1)
-        return false;
-    anc_kernels->close_lms(&lms->block, lms->heads.sums, loop, update->step, update->inverses,
+    float rates[ANC_GRID];
+    plan_update(lms->clock, update, frames, rates);
+    anc_kernels->close_lms(&lms->block, lms->heads.sums, loop, rates, lms->clock->scales,
                            lms->clock->corrected, frames);
     lms->clock->corrected += frames;
-    return true;
 }
 
 void anc_lms_render(anc_lms *lms, float *output, size_t frames)
@@ -234,41 +252,27 @@ void anc_lms_render(anc_lms *lms, float *output, size_t frames)
         anc_kernels->correct_lms(&lms->block, lms->heads.sums, first, frames);
         clock->corrected += frames;
     }
-    for (size_t j = 0; j < speakers; j++)
-        anc_copy_strided(output + j, speakers, lms->heads.sums + j * ANC_GRID + first, 1, frames);
-    if (clock->scale != 1)
-        for (size_t t = !first; t < frames; t++)
-            for (size_t j = 0; j < speakers; j++)
-                output[t * speakers + j] *= clock->scales[first + t - 1];
+    for (size_t j = 0; j < speakers; j++) {
+        float *sums = lms->heads.sums + j * ANC_GRID;
+        if (clock->scales[first + frames - 1] != 1)
+            for (size_t t = first; t < first + frames; t++)
+                sums[t] *= clock->scales[t];
+        anc_copy_strided(output + j, speakers, sums + first, 1, frames);
+    }
     clock->rendered += frames;
     finish_block_if_done(lms);
-}
-
-/* Rather than shrink the weights at each frame, the output is scaled down and the gains up. */
-static void leak(anc_lms *lms, double share, size_t first, size_t frames)
-{
-    anc_lms_clock *clock = lms->clock;
-    const double keep = 1 - share, regrow = 1 / keep;
-    for (size_t t = first; t < first + frames; t++) {
-        clock->scales[t] = (float)(clock->scale *= keep);
-        const float growth = (float)(clock->growth *= regrow);
-        for (size_t k = 0; k < lms->block.mics; k++)
-            lms->block.gains[(2 * k + 1) * ANC_GRID + t] *= growth;
-    }
 }
 
 void anc_lms_adapt(anc_lms *lms, const anc_lms_update *update, const float *error, size_t frames)
 {
     const size_t first = lms->clock->adapted, mics = lms->block.mics;
-    const float step = update->step, *inverses = update->inverses + first;
+    float rates[ANC_GRID];
+    lms->clock->leakage = plan_update(lms->clock, update, frames, rates);
     for (size_t k = 0; k < mics; k++) {
         float *restrict gains = lms->block.gains + (2 * k + 1) * ANC_GRID + first;
-        anc_copy_strided(gains, 1, error + k, mics, frames);
         for (size_t t = 0; t < frames; t++)
-            gains[t] *= step * inverses[t];
+            gains[t] = rates[first + t] * error[t * mics + k];
     }
-    if (update->leak != 0 || lms->clock->scale != 1)
-        leak(lms, update->leak, first, frames);
     lms->clock->adapted += frames;
     finish_block_if_done(lms);
 }

@@ -19,12 +19,17 @@
 #include "acoustics/plant.h"
 #include "core/limit.h"
 
+/* Rather than shrink the weights at each frame, the output is scaled down and the gains up. */
+typedef struct {
+    double scale, growth; /* the product of 1 - leak over the block so far, and its inverse */
+} anc_lms_leakage;
+
 typedef struct {
     size_t heard, corrected, rendered, adapted; /* frames of the current block */
     size_t stale;                               /* frames since the running sums were made afresh */
     double energy;
-    double scale, growth;   /* the product of 1 - leak over the block so far, and its inverse */
-    float scales[ANC_GRID]; /* `scale` after each frame */
+    anc_lms_leakage leakage;
+    float scales[ANC_GRID + 1]; /* its scale before each frame */
 } anc_lms_clock;
 
 typedef struct {
@@ -57,7 +62,7 @@ typedef struct {
 
 /* The steps of an anc_algorithm whose span is the grid. */
 void anc_lms_listen(anc_lms *lms, const float *reference, size_t frames);
-bool anc_lms_foresee(anc_lms *lms, const anc_lms_update *update, const anc_loop *loop,
+void anc_lms_foresee(anc_lms *lms, const anc_lms_update *update, const anc_loop *loop,
                      size_t frames);
 void anc_lms_render(anc_lms *lms, float *output, size_t frames);
 void anc_lms_adapt(anc_lms *lms, const anc_lms_update *update, const float *error, size_t frames);

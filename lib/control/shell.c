@@ -69,9 +69,11 @@ void anc_shell_listen(anc_ctx *controller, const float *reference, size_t frames
 
 bool anc_shell_foresee(anc_ctx *controller, anc_loop *loop, size_t frames)
 {
+    if (controller->clock->pause || controller->clock->any_bad)
+        return false;
     loop->limit = fminf(loop->limit, (float)controller->instance->limit);
-    return !controller->clock->pause && !controller->clock->any_bad &&
-           controller->algorithm->foresee(controller->instance, loop, frames);
+    controller->algorithm->foresee(controller->instance, loop, frames);
+    return true;
 }
 
 static void limit(anc_ctx *controller, float *output, size_t count)

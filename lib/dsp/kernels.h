@@ -69,10 +69,10 @@ typedef struct {
      * gains of the frames before t to sums[speaker][t]. */
     void (*correct_lms)(const anc_lms_block *block, float *sums, size_t first, size_t frames);
 
-    /* As correct_lms(), but makes each frame's gains as it goes: step * inverses[t] times the error
-     * that the loop gives. */
-    void (*close_lms)(const anc_lms_block *block, float *sums, const anc_loop *loop, float step,
-                      const float *inverses, size_t first, size_t frames);
+    /* As correct_lms(), but makes each frame's gains, which were zero, as it goes: rates[t] times
+     * the error that the loop gives for an output of scales[t] times the sums. */
+    void (*close_lms)(const anc_lms_block *block, float *sums, const anc_loop *loop,
+                      const float *rates, const float *scales, size_t first, size_t frames);
 
     /* twisted[n] = samples[n * stride] * turn[n], and samples[n] = Im(twisted[n] / turn[n]). The
      * turns are `count` cosines and then their sines. */

@@ -176,32 +176,36 @@ static void correct_lms(const anc_lms_block *block, float *sums, size_t first, s
     correct_paths(&own, sums, first, frames);
 }
 
-INLINE void close_paths(anc_lms_block block, float *sums, anc_loop loop, float step,
-                        const float *inverses, size_t first, size_t frames)
+INLINE void close_paths(anc_lms_block block, float *sums, anc_loop loop, const float *rates,
+                        const float *scales, size_t first, size_t frames)
 {
     float driven[ANC_MAX_SPEAKERS];
+    vector last_lane = {0};
+    last_lane[LANES - 1] = 1;
     loop.heads.inputs = block.speakers;
     loop.heads.outputs = block.mics;
     for (size_t t = first; t < first + frames; t++, loop.first++) {
         correct_paths(&block, sums, t, 1);
         for (size_t j = 0; j < block.speakers; j++)
-            driven[j] = anc_saturated(&loop.curve, anc_clip(sums[j * ANC_GRID + t], loop.limit));
+            driven[j] = anc_saturated(&loop.curve,
+                                      anc_clip(scales[t] * sums[j * ANC_GRID + t], loop.limit));
         add_to_heads(&loop.heads, driven, 0, loop.first, 1);
+        /* The next frame loads this very vector, and would stall on a store of only its end. */
         for (size_t k = 0; k < block.mics; k++)
-            block.gains[(2 * k + 1) * ANC_GRID + t] =
-                step * inverses[t] * (loop.heads.sums[k * ANC_GRID + loop.first] + *loop.rest++);
+            AT(block.gains + (2 * k + 1) * ANC_GRID + t + 1 - LANES) +=
+                rates[t] * last_lane * (loop.heads.sums[k * ANC_GRID + loop.first] + *loop.rest++);
     }
 }
 
-static void close_lms(const anc_lms_block *block, float *sums, const anc_loop *loop, float step,
-                      const float *inverses, size_t first, size_t frames)
+static void close_lms(const anc_lms_block *block, float *sums, const anc_loop *loop,
+                      const float *rates, const float *scales, size_t first, size_t frames)
 {
     anc_lms_block single = *block;
     single.references = single.speakers = single.mics = 1;
     if (block->references * block->speakers * block->mics == 1) /* with no loops over channels */
-        close_paths(single, sums, *loop, step, inverses, first, frames);
+        close_paths(single, sums, *loop, rates, scales, first, frames);
     else
-        close_paths(*block, sums, *loop, step, inverses, first, frames);
+        close_paths(*block, sums, *loop, rates, scales, first, frames);
 }
 
 static void twist(anc_complex *restrict twisted, const float *samples, size_t stride,

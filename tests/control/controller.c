@@ -89,10 +89,11 @@ Test(controller, live_options_act_from_the_next_frame)
     OK(anc_ctx_set_option(controller, "leak", 0.01));
     OK(anc_ctx_set_option(controller, "limit", 0x1p-10));
     const float *before = coefficients_of(controller), *output = feed(controller, 301, 401);
-    double expected[FILTER], peak = 0;
+    double expected[FILTER];
+    float peak = 0;
     for (size_t n = 0; n < FILTER; n++) {
         expected[n] = before[n] * pow(0.99, 100);
-        peak = fmax(peak, fabsf(output[n]));
+        peak = fmaxf(peak, fabsf(output[n]));
     }
     CLOSE(coefficients_of(controller), expected, FILTER, -100);
     cr_assert(peak == 0x1p-10);

@@ -125,7 +125,7 @@ static void check_lms(const anc_kernel_table *kernels, size_t references, size_t
     const anc_lms_block open = random_block(references, speakers, mics);
     const anc_lms_block closed = random_block(references, speakers, mics);
     const anc_loop loop = {0.3F, {2, 0.4F}, random_heads(speakers, mics), 0, white(GRID * mics, 8)};
-    const float *inverses = white(GRID, 9), step = -0.1F;
+    const float *rates = scaled(white(GRID, 9), GRID, 0.1F), *scales = white(GRID, 11);
     float *open_sums = white(speakers * GRID, 10), *closed_sums = white(speakers * GRID, 10);
     double *expected = doubles(speakers * GRID), *driven = doubles(speakers * GRID);
     for (size_t t = 0; t < GRID; t++) {
@@ -136,17 +136,17 @@ static void check_lms(const anc_kernel_table *kernels, size_t references, size_t
                     lagged(&open, path, (long)m, (long)t);
         for (size_t at = t; at < speakers * GRID; at += GRID) {
             expected[at] += open_sums[at];
-            driven[at] = 0.4 * erf(2 * fmax(-0.3, fmin(expected[at], 0.3)));
+            driven[at] = 0.4 * erf(2 * fmax(-0.3, fmin(scales[t] * expected[at], 0.3)));
         }
         for (size_t k = 0; k < mics; k++)
             open.gains[(2 * k + 1) * GRID + t] =
-                (float)(step * inverses[t] *
+                (float)(rates[t] *
                         (head_output(&loop.heads, driven, k, t) + loop.rest[t * mics + k]));
     }
     kernels->correct_lms(&open, open_sums, 0, 5);
     kernels->correct_lms(&open, open_sums, 5, GRID - 5);
     CLOSE(open_sums, expected, speakers * GRID, ROUNDING);
-    kernels->close_lms(&closed, closed_sums, &loop, step, inverses, 0, GRID);
+    kernels->close_lms(&closed, closed_sums, &loop, rates, scales, 0, GRID);
     CLOSE(closed_sums, expected, speakers * GRID, ROUNDING);
 }
 
