@@ -10,6 +10,7 @@ from pathlib import Path
 # The peers' libraries read these when they load.
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", PRA_NUM_THREADS="1")
 
+import attenuation
 import design
 import filters
 import fxlms
@@ -63,6 +64,8 @@ def main():
             row, agrees = race(case, arguments.rounds)
             agreed &= agrees
             print(row, flush=True)
+    if "ANC_CORPUS" in os.environ and not arguments.suites:
+        print("", *attenuation.table(Path(os.environ["ANC_CORPUS"])), sep="\n")
     return 0 if agreed else 1
 
 
