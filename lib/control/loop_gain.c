@@ -5,9 +5,10 @@
 #include "core/util.h"
 
 #include <math.h>
+#include <string.h>
 
 #define WINDOW_DELAYS 3
-#define SMOOTHING 0.75F /* of the spectrum, at each update */
+#define HOLD 0.9 /* of the worst so far, at each update: a siren soon comes back */
 
 /* Padded, so that a tone between two bins is not missed. */
 static size_t fft_size(const anc_loop_gain *gain)
@@ -23,8 +24,8 @@ void anc_loop_gain_layout(anc_loop_gain *gain, const anc_filters *paths, double 
     gain->window = anc_min(taps, anc_max((size_t)(WINDOW_DELAYS * delay), ANC_GRID));
     gain->bins = fft_size(gain) / 2 + 1;
     ANC_TAKE(state, ANC_WORKSPACE, gain->weights, gain->bins);
-    ANC_TAKE(state, spec, gain->spectrum, gain->bins);
-    ANC_TAKE(state, spec, gain->power, 1);
+    ANC_TAKE(state, ANC_WORKSPACE, gain->spectrum, gain->bins);
+    ANC_TAKE(state, spec, gain->worst, 1);
 }
 
 /* The root of the summed powers of each path's spectrum, or of its slope: that of time * path. */
@@ -96,28 +97,22 @@ void anc_loop_gain_release(anc_loop_gain *gain)
     anc_fft_release(&gain->fft);
 }
 
-/* The spectrum's shape is smoothed, but its level is that of this moment. */
+/* What is held is relative to the reference's power, so that it follows the level at once. */
 double anc_loop_gain_update(anc_loop_gain *gain, const float *history, size_t references,
                             size_t stride)
 {
     const size_t window = gain->window, older = gain->taps - window;
-    float *restrict spectrum = gain->spectrum;
+    float *restrict spectrum = memset(gain->spectrum, 0, gain->bins * sizeof(float));
     const anc_complex *bins = gain->fft.spectrum;
-    const float fresh = (1 - SMOOTHING) / (float)window;
-    double energy = 0;
-    *gain->power *= SMOOTHING;
+    double recent = 0, earlier = 0;
     for (size_t i = 0; i < references; i++, history += stride) {
-        const float kept = i ? 1 : SMOOTHING;
         anc_fft_padded(&gain->fft, history + older, window);
         for (size_t n = 0; n < gain->bins; n++)
-            spectrum[n] =
-                kept * spectrum[n] + fresh * (bins[n].re * bins[n].re + bins[n].im * bins[n].im);
-        const double recent = anc_kernels->dot(history + older, history + older, window);
-        *gain->power += fresh * recent;
-        energy += recent + anc_kernels->dot(history, history, older);
+            spectrum[n] += bins[n].re * bins[n].re + bins[n].im * bins[n].im;
+        recent += anc_kernels->dot(history + older, history + older, window);
+        earlier += anc_kernels->dot(history, history, older);
     }
-    if (*gain->power == 0)
-        return 0;
     const double worst = anc_kernels->largest_product(spectrum, gain->weights, gain->bins);
-    return worst / *gain->power * energy / (double)window;
+    *gain->worst = anc_larger(recent > 0 ? worst / recent : 0, HOLD * *gain->worst);
+    return *gain->worst * (recent + earlier) / (double)window;
 }

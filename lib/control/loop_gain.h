@@ -18,8 +18,8 @@ typedef struct {
     size_t taps, window, bins;
     anc_fft fft;
     float *weights;  /* [bin]: the paths' share */
-    float *spectrum; /* [bin]: the reference's, smoothed over time */
-    double *power;   /* the reference's, smoothed likewise */
+    float *spectrum; /* [bin]: the reference's */
+    double *worst;   /* of their products lately, over the reference's energy */
 } anc_loop_gain;
 
 /* `delay` is the paths' mean delay, and `taps` the filter's length. */
