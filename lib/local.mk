@@ -100,6 +100,8 @@ libinternal_la_SOURCES = \
 	lib/core/util.h \
 	lib/dsp/convolver.c \
 	lib/dsp/convolver.h \
+	lib/dsp/correlation.c \
+	lib/dsp/correlation.h \
 	lib/dsp/fft.c \
 	lib/dsp/fft.h \
 	lib/dsp/kernels.c \

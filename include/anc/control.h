@@ -31,8 +31,8 @@ void anc_ctx_destroy(anc_ctx *controller);
  *
  * Audio cannot stop for bad data, so the output is written all the same in two cases:
  * - ANC_ERR_NONFINITE: a sample that was not finite counted as zero. Adaptation pauses from that
- *   frame until the sample has left the secondary path and the filter (taken as 32 ms for a
- *   custom algorithm).
+ *   frame until the sample has left the secondary path and the filter (taken as the default length
+ * for a custom algorithm).
  * - ANC_ERR_DIVERGED: the algorithm's output was not finite, and silence took its place.
  * After any other failure the output holds silence, if it could be written. Real-time safe. */
 anc_status anc_ctx_process(anc_ctx *controller, const float *reference, const float *error,

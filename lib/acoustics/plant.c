@@ -255,6 +255,31 @@ anc_status anc_plant_need_primary(const anc_plant *plant, const char *job)
                     job);
 }
 
+/* The latest frame at which a path first reaches half its peak. */
+static double last_arrival(const anc_filters *paths)
+{
+    size_t latest = 0;
+    for (size_t path = 0; paths->values && path < paths->inputs * paths->outputs; path++) {
+        const float *taps = paths->values + path * paths->taps;
+        float peak = 0;
+        for (size_t n = 0; n < paths->taps; n++)
+            peak = fabsf(taps[n]) > peak ? fabsf(taps[n]) : peak;
+        size_t arrival = 0;
+        while (fabsf(taps[arrival]) < peak / 2)
+            arrival++;
+        latest = anc_max(latest, arrival + paths->delay);
+    }
+    return (double)latest;
+}
+
+size_t anc_plant_default_taps(const anc_plant *plant, double seconds)
+{
+    const double usual = round(seconds * plant->rate);
+    const double margin = last_arrival(&plant->paths[ANC_PATH_PRIMARY]) -
+                          last_arrival(&plant->paths[ANC_PATH_SECONDARY]);
+    return (size_t)fmax(usual, margin + round(usual / 2));
+}
+
 static void release(void *self)
 {
     anc_plant *plant = self;

@@ -32,7 +32,9 @@ const anc_option_spec anc_shell_options[] = {
 
 const anc_option_spec anc_filter_options[] = {
     {ANC_OPTION(anc_instance, taps, INTEGER), .min = 1, .max = ANC_MAX_TAPS,
-     .derived = "that of the coefficients, else 32 ms", .description = "Length of the filter"},
+     .derived = "that of the coefficients, else 32 ms (more if the noise comes much later), plus "
+                "the look-ahead",
+     .description = "Length of the filter"},
     {ANC_OPTION(anc_instance, coefficients, ARRAY),
      .description = "The filter to start with, (I, J, taps); zeros if not given"},
     {0},

@@ -30,8 +30,9 @@ static anc_status settle_taps(anc_instance *instance)
     const anc_entry *given = instance->coefficients;
     if (!given) {
         if (!instance->taps)
-            instance->taps = (size_t)round(DEFAULT_FILTER_SECONDS * plant->rate);
-        return ANC_OK;
+            instance->taps =
+                anc_plant_default_taps(plant, DEFAULT_FILTER_SECONDS) + instance->lookahead;
+        return anc_check_count("taps", instance->taps, ANC_MAX_TAPS);
     }
     const bool single = given->rank == 1 && plant->references * plant->speakers == 1;
     if (!single && (given->rank != 3 || given->shape[0] != plant->references ||

@@ -9,8 +9,8 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/util.h"
+#include "dsp/correlation.h"
 #include "dsp/toeplitz.h"
-#include "dsp/welch.h"
 
 #include <anc/design.h>
 #include <string.h>
@@ -21,20 +21,22 @@ typedef struct {
 } settings;
 
 static const anc_option_spec options_table[] = {
-    {ANC_OPTION(settings, taps, INTEGER), .min = 1, .max = ANC_MAX_TAPS, .derived = "128 ms",
+    {ANC_OPTION(settings, taps, INTEGER), .min = 1, .max = ANC_MAX_TAPS,
+     .derived = "128 ms (more if the noise comes much later), plus the look-ahead",
      .description = "Length of the filter"},
     {ANC_OPTION(settings, lookahead, INTEGER), .unit = "frames", .max = ANC_MAX_TAPS,
      .description = "Design for a reference that comes this much early; the taps include it"},
     {ANC_OPTION(settings, effort, REAL), .initial = 7e-5, .max = 1e6, .search_min = 1e-6,
      .search_max = 1, .search_log = true,
      .description = "Penalty on output power, relative to the mean gain of the secondary paths; it "
-                    "keeps loudspeakers from fighting each other"},
-    {ANC_OPTION(settings, noise_floor, REAL), .initial = 1e-3, .max = 1e6, .search_min = 1e-6,
+                    "keeps loudspeakers from fighting each other. Under 1e-6 counts as that"},
+    {ANC_OPTION(settings, noise_floor, REAL), .initial = 1e-3, .max = 1e6, .search_min = 1e-4,
      .search_max = 1, .search_log = true,
      .description = "White noise added to the spectrum, relative to its power; it keeps the filter "
-                    "sensible where the recordings are quiet"},
+                    "sensible where the recordings are quiet. Under 1e-4 counts as that"},
     {ANC_OPTION(settings, resolution, REAL), .unit = "Hz", .initial = 8, .min = 0.5, .max = 1000,
-     .description = "The widest spacing of the noise spectrum's bins"},
+     .description =
+         "The noise spectrum is smoothed to this, unless its finer detail is more than chance"},
     {ANC_THREADS_OPTION(settings)},
     {0},
 };
@@ -44,11 +46,16 @@ const anc_signature anc_design_signature = {
 
 #define DEFAULT_FILTER_SECONDS 0.128
 
+/* Below these, the rounding of floats could leave the equations without a minimum. */
+#define LEAST_EFFORT 1e-6
+#define LEAST_NOISE_FLOOR 1e-4
+
 typedef struct {
     settings settings;
     anc_plant *const *plants;
-    size_t plant_count, references, speakers;
-    anc_welch_plan welch;
+    size_t plant_count, recording_count, references, speakers;
+    size_t size;   /* of the FFT */
+    double frames; /* of one recording that would say as much as all of them */
     anc_job job;
     anc_fft fft;
     double gains[2]; /* by anc_path: what each kind of path is divided by, to keep sums near 1 */
@@ -59,7 +66,8 @@ typedef struct {
     anc_complex *cross;   /* [J][I]: conj(S) P */
     anc_complex *primary; /* [I][I]: conj(P) P */
     anc_complex *paths;   /* [I + J]: those to one microphone */
-    float *target, *filter;
+    anc_complex *smooth;  /* [I][I]: the noise, at the given resolution */
+    float *target, *filter, *refined;
     anc_recording *recordings;
 } design_job;
 
@@ -79,9 +87,9 @@ static anc_status check_plants(design_job *design)
 static anc_status choose_sizes(design_job *design)
 {
     settings *given = &design->settings;
-    const double rate = design->plants[0]->rate;
     if (!given->taps)
-        given->taps = (size_t)round(DEFAULT_FILTER_SECONDS * rate) + given->lookahead;
+        given->taps =
+            anc_plant_default_taps(design->plants[0], DEFAULT_FILTER_SECONDS) + given->lookahead;
     ANC_TRY(anc_check_count("taps", given->taps, ANC_MAX_TAPS));
     if (given->lookahead >= given->taps)
         return ANC_FAIL(ANC_ERR_ARGUMENT,
@@ -95,20 +103,20 @@ static anc_status choose_sizes(design_job *design)
         reach = anc_max(reach, given->taps + anc_filters_length(&paths[ANC_PATH_SECONDARY]));
     }
     const size_t i = design->references, j = design->speakers;
-    design->welch.channels = design->welch.stride = i;
-    design->welch.segment = anc_power_of_two((size_t)ceil(rate / given->resolution));
-    design->welch.size = anc_fft_size(reach + design->welch.segment);
+    design->size = anc_fft_size(2 * reach);
     const size_t spectra = 3 * i * i + j * j + 3 * i * j + i + j;
-    return anc_check_bytes("the design", anc_toeplitz_bytes(i, j, design->welch.size) +
-                                             (double)spectra * (double)design->welch.size * 4);
+    return anc_check_bytes("the design",
+                           anc_toeplitz_bytes(i, j, design->size) +
+                               anc_correlation_bytes(i, design->size) +
+                               (double)spectra * (double)design->size * sizeof(float));
 }
 
 static anc_status weigh_recordings(design_job *design, const float *const *samples,
                                    const size_t *frames)
 {
-    const size_t count = design->welch.count, channels = design->references;
+    const size_t count = design->recording_count, channels = design->references;
     ANC_TRY(ANC_ALLOC(design->recordings, count));
-    design->welch.recordings = design->recordings;
+    double spread = 0;
     for (size_t r = 0; r < count; r++) {
         anc_status status = anc_check_audio("the noise", samples[r], frames[r], channels);
         const size_t values = frames[r] * channels;
@@ -122,8 +130,10 @@ static anc_status weigh_recordings(design_job *design, const float *const *sampl
             anc_prefix_error("recording %zu of %zu (from 0)", r, count);
         ANC_TRY(status);
         design->recordings[r] =
-            (anc_recording){samples[r], frames[r], (double)values / energy / (double)count};
+            (anc_recording){samples[r], frames[r], (double)channels / energy / (double)count};
+        spread += 1 / (double)frames[r];
     }
+    design->frames = (double)count * (double)count / spread;
     return ANC_OK;
 }
 
@@ -181,15 +191,6 @@ static anc_status add_plants(design_job *design)
     return ANC_OK;
 }
 
-/* The mean of a real signal's spectrum around the whole circle. */
-static double circle_mean(const anc_complex *spectrum, size_t bins)
-{
-    double sum = -0.5 * ((double)spectrum[0].re + spectrum[bins - 1].re);
-    for (size_t bin = 0; bin < bins; bin++)
-        sum += spectrum[bin].re;
-    return sum / (double)(bins - 1);
-}
-
 static void add_constant(anc_complex *spectrum, size_t bins, double value)
 {
     for (size_t bin = 0; bin < bins; bin++)
@@ -199,74 +200,100 @@ static void add_constant(anc_complex *spectrum, size_t bins, double value)
 static void regularise(design_job *design)
 {
     const size_t bins = design->fft.bins;
+    const double floor = fmax(design->settings.noise_floor, LEAST_NOISE_FLOOR);
     for (size_t i = 0; i < design->references; i++) {
         anc_complex *spectrum = design->noise + i * (design->references + 1) * bins;
-        add_constant(spectrum, bins, design->settings.noise_floor * circle_mean(spectrum, bins));
+        add_constant(spectrum, bins, floor * anc_circle_mean(spectrum, bins));
     }
     for (size_t j = 0; j < design->speakers; j++)
         add_constant(design->gram + j * (design->speakers + 1) * bins, bins,
-                     design->settings.effort);
+                     fmax(design->settings.effort, LEAST_EFFORT));
 }
 
-/* Leaves in the FFT's spectrum the sum over i' of noise[i][i'] * paths[i']. */
-static void weigh_by_noise(design_job *design, size_t i, const anc_complex *paths)
+/* Leaves in the FFT's spectrum the sum over i' of noise[i'] * paths[i']. */
+static void weigh_by_noise(design_job *design, const anc_complex *noise, const anc_complex *paths)
 {
     const size_t bins = design->fft.bins;
     memset(design->fft.spectrum, 0, bins * sizeof *paths);
-    for (size_t other = 0; other < design->references; other++)
-        anc_kernels->multiply_add(design->fft.spectrum,
-                                  design->noise + (i * design->references + other) * bins,
-                                  paths + other * bins, bins, false);
+    for (size_t i = 0; i < design->references; i++)
+        anc_kernels->multiply_add(design->fft.spectrum, noise + i * bins, paths + i * bins, bins,
+                                  false);
 }
 
-static anc_status solve(design_job *design)
+static anc_status solve_for(design_job *design, anc_complex *noise, float *filter, double *gain)
 {
     const anc_fft *fft = &design->fft;
     const size_t taps = design->settings.taps, row = design->references * fft->bins;
     anc_toeplitz system = {fft,
                            taps,
-                           {design->references, design->noise},
+                           {design->references, noise},
                            {design->speakers, design->gram},
                            .target = design->target};
     float *target = design->target;
     for (size_t i = 0; i < design->references; i++) {
-        weigh_by_noise(design, i, design->primary + i * row);
-        system.cost += circle_mean(fft->spectrum, fft->bins);
+        weigh_by_noise(design, noise + i * row, design->primary + i * row);
+        system.cost += anc_circle_mean(fft->spectrum, fft->bins);
         for (size_t j = 0; j < design->speakers; j++) {
-            weigh_by_noise(design, i, design->cross + j * row);
+            weigh_by_noise(design, noise + i * row, design->cross + j * row);
             anc_fft_inverse(fft);
             for (size_t n = 0; n < taps; n++)
                 *target++ = -fft->signal[n] / (float)fft->size;
         }
     }
-    ANC_TRY(anc_toeplitz_solve(&system, &design->job, design->filter));
-    const float gain = (float)(design->gains[ANC_PATH_PRIMARY] / design->gains[ANC_PATH_SECONDARY]);
-    for (size_t n = 0; n < design->references * design->speakers * taps; n++)
-        design->filter[n] *= gain;
+    return anc_toeplitz_solve(&system, &design->job, filter, gain);
+}
+
+/* A smooth spectrum gives the filter that does best on more of a broadband noise, but blurs tones.
+ * So the filter is then refined on the recordings' full detail. Fitting p coefficients to N frames
+ * of chance gains about p / N, and loses as much on other frames (Akaike); the refined filter is
+ * kept if it gains well more than both. */
+static anc_status solve(design_job *design)
+{
+    const size_t bins = design->fft.bins, length = design->references * design->settings.taps;
+    const size_t count = length * design->speakers;
+    const size_t segment = (size_t)ceil(design->plants[0]->rate / design->settings.resolution);
+    for (size_t cell = 0; cell < design->references * design->references; cell++)
+        anc_smooth_spectrum(&design->fft, anc_hann_lags, segment, design->noise + cell * bins,
+                            design->smooth + cell * bins);
+    double gain;
+    anc_job_phase(&design->job, 0.8);
+    ANC_TRY(solve_for(design, design->smooth, design->filter, &gain));
+    memcpy(design->refined, design->filter, count * sizeof(float));
+    anc_job_phase(&design->job, 1);
+    ANC_TRY(solve_for(design, design->noise, design->refined, &gain));
+
+    const float *best =
+        gain > 1 + 3 * (double)length / design->frames ? design->refined : design->filter;
+    const float scale =
+        (float)(design->gains[ANC_PATH_PRIMARY] / design->gains[ANC_PATH_SECONDARY]);
+    for (size_t n = 0; n < count; n++)
+        design->filter[n] = scale * best[n];
     return ANC_OK;
 }
 
 static anc_status run(design_job *design, const float *const *recordings, const size_t *frames)
 {
-    const size_t i = design->references, j = design->speakers, bins = design->welch.size / 2 + 1;
+    const size_t i = design->references, j = design->speakers, bins = design->size / 2 + 1;
     ANC_TRY(weigh_recordings(design, recordings, frames));
     ANC_TRY(measure_gain(design, ANC_PATH_PRIMARY));
     ANC_TRY(measure_gain(design, ANC_PATH_SECONDARY));
-    ANC_TRY(anc_fft_create(&design->fft, design->welch.size));
+    ANC_TRY(anc_fft_create(&design->fft, design->size));
     ANC_TRY(ANC_ALLOC(design->noise, i * i * bins));
+    ANC_TRY(ANC_ALLOC(design->smooth, i * i * bins));
     ANC_TRY(ANC_ALLOC(design->gram, j * j * bins));
     ANC_TRY(ANC_ALLOC(design->cross, j * i * bins));
     ANC_TRY(ANC_ALLOC(design->primary, i * i * bins));
     ANC_TRY(ANC_ALLOC(design->paths, (i + j) * bins));
     ANC_TRY(ANC_ALLOC(design->target, i * j * design->settings.taps));
     ANC_TRY(ANC_ALLOC(design->filter, i * j * design->settings.taps));
+    ANC_TRY(ANC_ALLOC(design->refined, i * j * design->settings.taps));
 
     anc_job_phase(&design->job, 0.4);
-    ANC_TRY(anc_welch(&design->welch, &design->job, design->noise));
+    ANC_TRY(anc_correlate_recordings(design->recordings, design->recording_count, i, &design->fft,
+                                     &design->job, design->noise));
     anc_job_phase(&design->job, 0.5);
     ANC_TRY(add_plants(design));
     regularise(design);
-    anc_job_phase(&design->job, 1);
     return solve(design);
 }
 
@@ -295,7 +322,7 @@ anc_status anc_design(anc_ctx **controller, anc_plant *const *plants, size_t pla
     ANC_REQUIRE(recordings);
     ANC_REQUIRE(frames);
     design_job design = {
-        .plants = plants, .plant_count = plant_count, .welch.count = recording_count};
+        .plants = plants, .plant_count = plant_count, .recording_count = recording_count};
     ANC_TRY(anc_options_parse(options, &anc_design_signature, (void *[]){&design.settings}));
     ANC_TRY(check_plants(&design));
     ANC_TRY(anc_check_channels("the noise", channels, design.references, "reference"));
@@ -305,8 +332,9 @@ anc_status anc_design(anc_ctx **controller, anc_plant *const *plants, size_t pla
     anc_status status = anc_job_finish(&design.job, run(&design, recordings, frames));
     if (status == ANC_OK)
         status = make_controller(controller, &design);
-    void *owned[] = {design.noise, design.gram,   design.cross,  design.primary,
-                     design.paths, design.target, design.filter, design.recordings};
+    void *owned[] = {design.noise,  design.gram,   design.cross,  design.primary,
+                     design.paths,  design.target, design.filter, design.recordings,
+                     design.smooth, design.refined};
     for (size_t n = 0; n < ANC_COUNT(owned); n++)
         free(owned[n]);
     anc_fft_release(&design.fft);

@@ -249,7 +249,7 @@ static anc_status leave(anc_ctx *controller, anc_float_mode mode, anc_status sta
                          controller->notice == ANC_ERR_NONFINITE
                              ? "NaN or infinity in the controller's input counted as zero, and "
                                "adaptation is paused; check where it comes from"
-                             : "the controller diverged: its output was not finite, and silence "
+                             : "the controller diverged: its output had no bound, and silence "
                                "took its place; reset it, and check its step and its plant");
 }
 

@@ -226,10 +226,11 @@ static anc_status close_loop(simulation *run, size_t step, size_t end)
             }
         }
         if (run->controller->notice != ANC_OK)
-            return ANC_FAIL(ANC_ERR_DIVERGED,
-                            "the controller diverged at %.3f s: its output is no longer finite; "
-                            "check its step, its estimate of the plant, and any feedback",
-                            (double)(step - anc_min(step, lookahead)) / run->plant->rate);
+            return ANC_FAIL(
+                ANC_ERR_DIVERGED,
+                "the controller diverged at %.3f s: its output has grown without bound; "
+                "check its step, its estimate of the plant, and any feedback",
+                (double)(step - anc_min(step, lookahead)) / run->plant->rate);
         if (step >= report) {
             ANC_TRY(anc_job_report(&run->job,
                                    (double)step / (double)(run->scenario.frames + lookahead)));

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/util.h"
+#include "dsp/correlation.h"
 
 #include <complex.h>
 #include <math.h>
@@ -60,26 +61,12 @@ static void apply(const solver_state *solver, const anc_spectral_matrix *rows,
     }
 }
 
-/* Smooths a spectrum to what `taps` resolve, with Fejer's kernel, which keeps it positive. */
-static void smooth(const anc_fft *fft, size_t taps, const anc_complex *spectrum,
-                   anc_complex *smoothed)
-{
-    memcpy(fft->spectrum, spectrum, fft->bins * sizeof *spectrum);
-    anc_fft_inverse(fft);
-    for (size_t n = 0; n < fft->size; n++) {
-        const size_t lag = anc_min(anc_min(n, fft->size - n), taps);
-        fft->signal[n] *= (float)(taps - lag) / ((float)taps * (float)fft->size);
-    }
-    anc_fft_forward(fft);
-    memcpy(smoothed, fft->spectrum, fft->bins * sizeof *spectrum);
-}
-
 /* Gauss-Jordan elimination in place; a positive definite matrix needs no pivoting. */
 static void invert(double complex *matrix, size_t order)
 {
     for (size_t p = 0; p < order; p++) {
         double complex *pivot_row = matrix + p * order;
-        const double scale = 1 / fmax(creal(pivot_row[p]), FLOAT_PRECISION);
+        const double scale = creal(pivot_row[p]) > 0 ? 1 / creal(pivot_row[p]) : 0;
         pivot_row[p] = 1;
         for (size_t c = 0; c < order; c++)
             pivot_row[c] *= scale;
@@ -104,14 +91,18 @@ static anc_status precondition(solver_state *solver, const anc_spectral_matrix *
     inverse->order = order;
     ANC_TRY(ANC_ALLOC(inverse->spectra, cells * bins));
     for (size_t cell = 0; cell < cells; cell++)
-        smooth(fft, solver->system->taps, given->spectra + cell * bins,
-               inverse->spectra + cell * bins);
+        anc_smooth_spectrum(fft, anc_triangular_lags, solver->system->taps,
+                            given->spectra + cell * bins, inverse->spectra + cell * bins);
+    for (size_t cell = 0; cell < cells; cell += order + 1) {
+        anc_complex *diagonal = inverse->spectra + cell * bins;
+        const double mean = anc_circle_mean(diagonal, bins);
+        for (size_t bin = 0; bin < bins; bin++)
+            diagonal[bin].re += (float)(100 * FLOAT_PRECISION * (mean + diagonal[bin].re));
+    }
     for (size_t bin = 0; bin < bins; bin++) {
         anc_complex *values = inverse->spectra + bin;
         for (size_t cell = 0; cell < cells; cell++)
             solver->matrix[cell] = values[cell * bins].re + I * (double)values[cell * bins].im;
-        for (size_t cell = 0; cell < cells; cell += order + 1)
-            solver->matrix[cell] += 100 * FLOAT_PRECISION * (1 + creal(solver->matrix[cell]));
         invert(solver->matrix, order);
         for (size_t cell = 0; cell < cells; cell++)
             values[cell * bins] = (anc_complex){(float)creal(solver->matrix[cell]),
@@ -122,11 +113,23 @@ static anc_status precondition(solver_state *solver, const anc_spectral_matrix *
     return ANC_OK;
 }
 
-static bool has_converged(const double *costs, size_t step)
+/* Leaves the residual of a solution, and gives its cost. */
+static double measure(solver_state *solver, const float *solution)
+{
+    const anc_toeplitz *system = solver->system;
+    apply(solver, &system->rows, &system->columns, solution, solver->product);
+    for (size_t n = 0; n < solver->count; n++)
+        solver->residual[n] = system->target[n] - solver->product[n];
+    const double cost = system->cost - anc_kernels->dot(solution, system->target, solver->count) -
+                        anc_kernels->dot(solution, solver->residual, solver->count);
+    return fmax(cost, FLOAT_PRECISION * system->cost);
+}
+
+static bool has_converged(const solver_state *solver, size_t step)
 {
     const size_t span = anc_max(8, step / 8);
-    const double floor = FLOAT_PRECISION * costs[0];
-    return costs[step] < floor ||
+    const double *costs = solver->costs;
+    return costs[step] <= FLOAT_PRECISION * solver->system->cost ||
            (step >= span && costs[step - span] - costs[step] < TOLERANCE * costs[step]);
 }
 
@@ -135,10 +138,9 @@ static anc_status iterate(solver_state *solver, anc_job *job, float *solution)
     const anc_toeplitz *system = solver->system;
     const size_t count = solver->count;
     float *residual = solver->residual, *direction = solver->direction, *product = solver->product;
-    memcpy(residual, system->target, count * sizeof *residual);
-    solver->costs[0] = system->cost;
+    solver->costs[0] = measure(solver, solution);
     double last_fit = INFINITY;
-    for (size_t step = 0; step < MOST_STEPS && !has_converged(solver->costs, step); step++) {
+    for (size_t step = 0; step < MOST_STEPS && !has_converged(solver, step); step++) {
         apply(solver, &solver->inverse_rows, &solver->inverse_columns, residual, product);
         const double fit = anc_kernels->dot(residual, product, count);
         const float turn = (float)(fit / last_fit);
@@ -160,7 +162,7 @@ static anc_status iterate(solver_state *solver, anc_job *job, float *solution)
     return ANC_OK;
 }
 
-static anc_status solve(solver_state *solver, anc_job *job, float *solution)
+static anc_status solve(solver_state *solver, anc_job *job, float *solution, double *gain)
 {
     const anc_toeplitz *system = solver->system;
     const size_t filters = system->rows.order * system->columns.order;
@@ -175,13 +177,16 @@ static anc_status solve(solver_state *solver, anc_job *job, float *solution)
     ANC_TRY(ANC_ALLOC(solver->costs, MOST_STEPS + 1));
     ANC_TRY(precondition(solver, &system->rows, &solver->inverse_rows, job));
     ANC_TRY(precondition(solver, &system->columns, &solver->inverse_columns, job));
-    return iterate(solver, job, solution);
+    ANC_TRY(iterate(solver, job, solution));
+    *gain = solver->costs[0] / measure(solver, solution);
+    return ANC_OK;
 }
 
-anc_status anc_toeplitz_solve(const anc_toeplitz *system, anc_job *job, float *solution)
+anc_status anc_toeplitz_solve(const anc_toeplitz *system, anc_job *job, float *solution,
+                              double *gain)
 {
     solver_state solver = {.system = system};
-    const anc_status status = solve(&solver, job, solution);
+    const anc_status status = solve(&solver, job, solution, gain);
     void *owned[] = {solver.spectra,
                      solver.mixed,
                      solver.residual,

@@ -9,7 +9,7 @@
 #include "core/job.h"
 #include "dsp/fft.h"
 
-/* A positive semi-definite matrix at each bin, with a diagonal whose mean is about 1 or less. */
+/* A Hermitian matrix at each bin: the spectra of semi-definite correlations. */
 typedef struct {
     size_t order;
     anc_complex *spectra; /* [order][order][bin] */
@@ -23,8 +23,10 @@ typedef struct {
     double cost;         /* of w = 0, which says when further gains no longer matter */
 } anc_toeplitz;
 
-/* Minimises cost - 2 w . target + w . A w, from a zeroed `solution`. */
-anc_status anc_toeplitz_solve(const anc_toeplitz *system, anc_job *job, float *solution);
+/* Minimises cost - 2 w . target + w . A w, starting from `solution`. `gain` receives the cost
+ * before over the cost after. */
+anc_status anc_toeplitz_solve(const anc_toeplitz *system, anc_job *job, float *solution,
+                              double *gain);
 
 /* The memory that solving takes, for the limit. */
 double anc_toeplitz_bytes(size_t rows, size_t columns, size_t size);

@@ -37,36 +37,37 @@ static anc_status choose_bands(anc_bands *bands, const anc_pair *pair, size_t se
     return ANC_OK;
 }
 
-/* A bin on a band's edge is shared between the two sides. */
-static double band_power(const anc_complex *spectrum, size_t size, double rate, double band)
+/* The edge below a row of powers, in bins. Besides the bands, there is a row for all that lies
+ * below them and one for all above. */
+static double edge_of(const anc_bands *bands, size_t row, const anc_fft *fft, double rate)
 {
-    const double from = frequency_of(band - 0.5) * (double)size / rate + 0.5;
-    const double to = frequency_of(band + 0.5) * (double)size / rate + 0.5;
-    double power = 0;
-    for (size_t bin = (size_t)from; (double)bin < to; bin++)
-        power += spectrum[bin].re * (fmin(to, (double)bin + 1) - fmax(from, (double)bin));
-    return 2 * power / (double)size;
+    if (row == 0 || row > bands->count + 1)
+        return row ? (double)fft->bins : 0;
+    return frequency_of(bands->first + (double)row - 1.5) * (double)fft->size / rate + 0.5;
 }
 
-/* Powers are relative to the signal's own total, so that no level overflows a float. */
-static anc_status measure_channels(anc_signal *signal, const anc_pair *pair, size_t segment,
-                                   anc_complex *spectrum)
+/* A bin on an edge is shared between the two sides. */
+static double power_between(const double *powers, double from, double to)
+{
+    double power = 0;
+    for (size_t bin = (size_t)from; (double)bin < to; bin++)
+        power += powers[bin] * (fmin(to, (double)bin + 1) - fmax(from, (double)bin));
+    return power;
+}
+
+static void measure_channels(anc_signal *signal, const anc_pair *pair, anc_welch *welch)
 {
     anc_bands *bands = &signal->bands;
-    anc_job job;
-    anc_status status = ANC_OK;
-    anc_job_start(&job, NULL, 1);
-    for (size_t c = 0; c < pair->channels && status == ANC_OK; c++) {
-        const double power = signal->energies[c] / (double)pair->frames;
-        const anc_recording channel = {signal->samples + c, pair->frames,
-                                       power > 0 ? 1 / power : 0};
-        const anc_welch_plan plan = {&channel, 1, 1, pair->channels, segment, segment};
-        status = anc_welch(&plan, &job, spectrum);
-        for (size_t b = 0; status == ANC_OK && b < bands->count; b++)
-            bands->powers[b * pair->channels + c] =
-                power * band_power(spectrum, segment, pair->rate, bands->first + (double)b);
+    const anc_float_mode mode = anc_flush_denormals();
+    for (size_t c = 0; c < pair->channels; c++) {
+        anc_welch_measure(welch, signal->samples + c, pair->channels, pair->frames);
+        for (size_t row = 0; row < bands->count + 2; row++)
+            bands->powers[row * pair->channels + c] =
+                power_between(welch->powers, edge_of(bands, row, &welch->fft, pair->rate),
+                              edge_of(bands, row + 1, &welch->fft, pair->rate));
     }
-    return anc_job_finish(&job, status);
+    anc_float_mode_set(mode);
+    bands->frames = pair->frames;
 }
 
 static anc_status measure(anc_signal *signal, const anc_pair *pair)
@@ -78,12 +79,12 @@ static anc_status measure(anc_signal *signal, const anc_pair *pair)
     free(bands->powers);
     *bands = (anc_bands){0};
     ANC_TRY(choose_bands(bands, pair, segment));
-    ANC_TRY(ANC_ALLOC(bands->powers, bands->count * pair->channels));
-    anc_complex *spectrum;
-    ANC_TRY(ANC_ALLOC(spectrum, segment / 2 + 1));
-    const anc_status status = measure_channels(signal, pair, segment, spectrum);
-    free(spectrum);
-    bands->frames = status == ANC_OK ? pair->frames : 0;
+    ANC_TRY(ANC_ALLOC(bands->powers, (bands->count + 2) * pair->channels));
+    anc_welch welch = {0};
+    const anc_status status = anc_welch_create(&welch, segment);
+    if (status == ANC_OK)
+        measure_channels(signal, pair, &welch);
+    anc_welch_release(&welch);
     return status;
 }
 
@@ -93,10 +94,10 @@ static double disturbance_power(const anc_pair *pair, size_t channel)
 }
 
 /* A band that is empty in both signals has not changed. */
-static double reduction_at(const anc_pair *pair, size_t band, size_t channel)
+static double reduction_at(const anc_pair *pair, size_t row, size_t channel)
 {
     const double rounding = ROUNDING * disturbance_power(pair, channel);
-    const size_t at = band * pair->channels + channel;
+    const size_t at = row * pair->channels + channel;
     return anc_decibels(pair->clean->bands.powers[at] + rounding,
                         pair->degraded->bands.powers[at] + rounding);
 }
@@ -112,7 +113,7 @@ static anc_status score_reduction(const anc_pair *pair, const char *name, anc_re
     for (size_t b = 0; reduction && centres && b < bands->count; b++) {
         centres[b] = frequency_of(bands->first + (double)b);
         for (size_t c = 0; c < pair->channels; c++)
-            *reduction++ = reduction_at(pair, b, c);
+            *reduction++ = reduction_at(pair, b + 1, c);
     }
     return scores->status;
 }
@@ -131,7 +132,7 @@ static anc_status score_amplification(const anc_pair *pair, const char *name, an
     const anc_bands *error = &pair->degraded->bands;
     double *worst = anc_scores_add(scores, name, pair);
     for (size_t c = 0; worst && c < pair->channels; c++)
-        for (size_t b = 0; b < error->count; b++)
+        for (size_t b = 0; b < error->count + 2; b++)
             if (error->powers[b * pair->channels + c] > NEGLIGIBLE * disturbance_power(pair, c))
                 worst[c] = anc_larger(-reduction_at(pair, b, c), worst[c]);
     return scores->status;

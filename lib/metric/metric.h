@@ -9,7 +9,7 @@ typedef struct {
     double window;
 } anc_metric_settings;
 
-/* Third-octave powers, [band][channel]. */
+/* Third-octave powers, [band][channel], with a further row at each end for what lies beyond. */
 typedef struct {
     size_t frames; /* that they were measured over; 0 if not yet */
     size_t count;

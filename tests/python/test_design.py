@@ -152,3 +152,32 @@ def test_design_takes_memory_linear_in_taps():
     short, long = peak_growth(16384), peak_growth(65536)
     assert 0 < short < long < 6 * short  # quadratic growth would give 16
     assert long < 2048 * 65536  # the dense matrix takes 1 MiB for each tap
+
+
+@pytest.mark.parametrize(("taps", "delay"), [(64, 0), (256, 0), (256, 2100)])
+def test_design_on_tones_equals_a_regression_on_the_samples(taps, delay):
+    """Long paths need the tones' correlation at lags far beyond any segment of a spectrum."""
+    room = anc.Room((7, 5, 3), t60=0.5)
+    plant = room.plant((1, 1, 1), (4, 3, 1.2), (4.5, 3.2, 1.2), taps=6000, delay=delay)
+    time = np.arange(6 * RATE) / RATE
+    tones = 0.1 * np.sin(2 * np.pi * 120 * time) + 0.05 * np.sin(2 * np.pi * 247 * time)
+    noise = tones + np.random.default_rng(1).normal(0, 0.01, len(time))
+    seen, unseen = np.split(noise, 2)
+    filtered = signal.fftconvolve(seen, np.r_[np.zeros(delay), plant.secondary[0, 0]])
+    matrix = linalg.convolution_matrix(filtered, taps)
+    target = np.zeros(len(matrix))
+    target[: len(seen) + 5999] = signal.fftconvolve(seen, plant.primary[0, 0].astype(float))
+    best = np.linalg.solve(matrix.T @ matrix, -matrix.T @ target)
+    expected = anc.simulate(plant, anc.Controller("fixed", plant, coefficients=best), unseen).nmse
+    assert expected[0] < -5
+    assert anc.simulate(plant, anc.design(plant, seen, taps=taps), unseen).nmse <= expected + 0.3
+
+
+def test_design_without_regularisation_is_not_lost_in_rounding():
+    plant = paper_plant(2, 1)
+    seen, unseen = np.split(anc.noise("pink", 8, level=0.01) + 0.1, 2)
+    usual, bare = (
+        anc.simulate(plant, anc.design(plant, seen, taps=1024, **options), unseen).nmse[0]
+        for options in ({}, {"effort": 0, "noise_floor": 0})
+    )
+    assert bare < usual < -10

@@ -120,3 +120,25 @@ def test_divergence_is_an_error_that_leaves_the_controller_as_it_was():
     with refused(r"diverged at [\d.]+ s.*step"):
         anc.simulate(plant, controller, coloured(10 * RATE))
     assert not controller.coefficients.any()
+
+
+@pytest.mark.parametrize("delay", [0, 200])
+@pytest.mark.parametrize(
+    ("hertz", "swing", "pace"), [(700, 400, 2), (1100, 400, 3), (1600, 900, 0.7)]
+)
+def test_default_fxlms_reduces_a_siren(hertz, swing, pace, delay):
+    plant = paper_plant(delay=delay)
+    frequency = hertz + swing * np.sin(2 * np.pi * pace * np.arange(15 * RATE) / RATE)
+    siren = 0.1 * np.sin(2 * np.pi * np.cumsum(frequency) / RATE)
+    assert anc.simulate(plant, anc.Controller("fxlms", plant), siren).nmse[0] < 0
+
+
+@pytest.mark.parametrize(("distance", "lookahead"), [(1500, 0), (40, 640)])
+def test_the_default_filter_is_long_enough_to_wait_for_the_noise(distance, lookahead):
+    plant = anc.Plant(np.r_[np.zeros(distance), 0.5], [0, 0, 1], RATE)
+    noise = anc.noise("white", 10)
+    for controller in (
+        anc.Controller("fxlms", plant, lookahead=lookahead),
+        anc.design(plant, noise, lookahead=lookahead),
+    ):
+        assert anc.simulate(plant, controller, noise, lookahead).nmse[0] < -8

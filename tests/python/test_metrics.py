@@ -65,3 +65,22 @@ def test_a_scorer_keeps_its_own_copy_and_can_be_used_again():
     clean[:] = 0
     for gain in (10, 0.01):
         assert scorer.score(gain * white(1000))["nmse"] == pytest.approx(20 * np.log10(gain), 1e-5)
+
+
+@pytest.mark.parametrize("hertz", [5, 7600])
+def test_a_howl_beyond_the_bands_counts_as_amplification(hertz):
+    disturbance = anc.noise("white", 2)
+    error = disturbance + np.sin(2 * np.pi * hertz * np.arange(len(disturbance)) / RATE)
+    assert anc.score(disturbance, error, RATE, "worst_amplification")["worst_amplification"] > 20
+
+
+def test_a_burst_counts_the_same_wherever_it_is():
+    disturbance = anc.noise("white", 1, level=0.001)
+    burst = np.hanning(200) * np.sin(2 * np.pi * 1000 * np.arange(200) / RATE)
+    worst = []
+    for start in (0, 7000, RATE - 200):
+        error = disturbance.copy()
+        error[start : start + 200] += burst
+        worst.append(anc.score(disturbance, error, RATE, "worst_amplification").popitem()[1])
+    assert min(worst) > 40
+    assert np.ptp(worst) < 0.1
