@@ -6,6 +6,6 @@ c_files() {
 }
 
 shell_files() {
-    find quickstart .ci/run scripts -type f
+    find quickstart .ci/run scripts -type f ! -name '*.py'
     find tests -name '*.sh'
 }
