@@ -14,7 +14,8 @@ import libanc as anc
 Audio: TypeAlias = NDArray[np.float32]
 
 RATE = 16000
-TAPS = 512
+PATH_TAPS = 512
+FILTER_TAPS = {"FxLMS": 512, "Designed": 2048}  # a longer FxLMS would only learn more slowly
 LEAST_SECONDS, MOST_SECONDS = 1, 60
 LISTENING_RMS, LISTENING_PEAK = 0.05, 0.9
 
@@ -58,10 +59,10 @@ def halves(noise: Audio) -> tuple[Audio, Audio]:
 def run_controllers(first: Audio, second: Audio) -> dict[str, tuple[anc.Simulation, float]]:
     """Each controller's run on the second half, with its speed against real time."""
     room = anc.Room((3, 4, 2), t60=0.2, rate=RATE)
-    plant = room.plant((1.5, 1, 1), (1.5, 2.5, 1), (1.5, 3, 1), taps=TAPS)
+    plant = room.plant((1.5, 1, 1), (1.5, 2.5, 1), (1.5, 3, 1), taps=PATH_TAPS)
     controllers = {
-        "FxLMS": anc.Controller("fxlms", plant, taps=TAPS),
-        "Designed": anc.design(plant, first, taps=TAPS),
+        "FxLMS": anc.Controller("fxlms", plant, taps=FILTER_TAPS["FxLMS"]),
+        "Designed": anc.design(plant, first, taps=FILTER_TAPS["Designed"]),
     }
     results = {}
     for label, controller in controllers.items():
@@ -72,12 +73,13 @@ def run_controllers(first: Audio, second: Audio) -> dict[str, tuple[anc.Simulati
 
 
 def print_table(results: dict[str, tuple[anc.Simulation, float]]) -> None:
-    row = "{:<12}{:>9}{:>13}{:>22}{:>20}".format
-    print(row("Controller", "NMSE", "Look-ahead", "Worst amplification", "Speed"))
+    row = "{:<12}{:>9}{:>13}{:>22}{:>18}{:>6}".format
+    print(row("Controller", "NMSE", "Look-ahead", "Worst amplification", "Speed", "Taps"))
     for label, (run, speed) in results.items():
         worst = anc.score(run.disturbance, run.error, RATE, "worst_amplification")
         nmse, growth = f"{run.nmse[0]:.1f} dB", f"{worst['worst_amplification']:.1f} dB"
-        print(row(label, nmse, f"{run.lookahead} samples", growth, f"{speed:.0f}x real time"))
+        pace = f"{speed:.0f}x real time"
+        print(row(label, nmse, f"{run.lookahead} samples", growth, pace, FILTER_TAPS[label]))
     print("\nNMSE is the noise left at the microphone; lower is quieter. Worst amplification is")
     print("the most that any third octave grew. Speed includes simulating the room, on one thread.")
 
@@ -107,7 +109,7 @@ def demonstrate(path: Path | None, folder: Path) -> None:
     names = write_files({label: run for label, (run, _) in results.items()}, folder)
 
     print(f"libanc {anc.__version__}, SIMD tier {anc.build_info()['simd']}")
-    print(f"Room:   3 x 4 x 2 m, T60 0.2 s; one loudspeaker, one microphone; {TAPS} taps")
+    print(f"Room:   3 x 4 x 2 m, T60 0.2 s; one loudspeaker, one microphone; {PATH_TAPS}-tap paths")
     print(f"Noise:  {origin}")
     print(f"Method: the filter is designed on the first {len(first) / RATE:.1f} s, ", end="")
     print(f"and both are scored on the next {len(second) / RATE:.1f} s,")

@@ -46,7 +46,10 @@ def _label(sound: Axes, history: Axes, spectrum: Axes, several: bool) -> None:
         ylabel="dB (below 0 is louder)",
         xscale="log",
     )
-    spectrum.xaxis.set_major_formatter("{x:g}")
+    low, high = spectrum.get_xlim()
+    ticks = [step * 10**power for power in range(1, 6) for step in (1, 2, 5)]
+    spectrum.set_xticks([tick for tick in ticks if low <= tick <= high])
+    spectrum.xaxis.set_major_formatter(lambda x, _: f"{x / 1000:g}k" if x >= 1000 else f"{x:g}")
     sound.margins(x=0)
     history.set_xlim(sound.get_xlim())
     for axes in (history, spectrum):
