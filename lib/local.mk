@@ -25,7 +25,8 @@ libanc_la_SOURCES =
 libanc_la_LIBADD = libinternal.la $(FFT_LIBS) $(OTHER_LIBS)
 libanc_la_LDFLAGS = -version-info $(ANC_ABI) -no-undefined
 if VERSION_SCRIPT
-libanc_la_LDFLAGS += -Wl,--version-script=$(top_srcdir)/lib/libanc.map
+# Unloaded with a plug-in or the Lua module, it would strand FFTW's planner.
+libanc_la_LDFLAGS += -Wl,-z,nodelete -Wl,--version-script=$(top_srcdir)/lib/libanc.map
 endif
 EXTRA_libanc_la_DEPENDENCIES = lib/libanc.map
 EXTRA_DIST += lib/libanc.map
