@@ -6,21 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-anc_status bind_fail(anc_status status, const char *format, ...)
+void bind_note(const char *format, ...)
 {
     char message[512];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    anc_set_error(status, message);
-    return status;
+    anc_set_error(ANC_ERR_ARGUMENT, message);
 }
 
 anc_status bind_real(host_value value, const char *name, double *real)
 {
     if (host_kind_of(value) != HOST_NUMBER)
-        return bind_fail(ANC_ERR_ARGUMENT, "%s must be a number", name);
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "%s must be a number", name);
     *real = host_number(value);
     return ANC_OK;
 }
@@ -29,9 +28,9 @@ anc_status bind_whole(host_value value, const char *name, double most, double *w
 {
     const anc_status status = bind_real(value, name, whole);
     if (status == ANC_OK && *whole > most)
-        return bind_fail(ANC_ERR_LIMIT, "%s %g is too large, and past every limit", name, *whole);
+        return BIND_FAIL(ANC_ERR_LIMIT, "%s %g is too large, and past every limit", name, *whole);
     if (status == ANC_OK && !(*whole >= 0 && *whole == floor(*whole)))
-        return bind_fail(ANC_ERR_ARGUMENT, "%s %.10g must be a whole number, and not negative",
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "%s %.10g must be a whole number, and not negative",
                          name, *whole);
     return status;
 }
@@ -39,14 +38,14 @@ anc_status bind_whole(host_value value, const char *name, double most, double *w
 anc_status bind_bytes(host_value value, const void **bytes, size_t *size)
 {
     *bytes = host_kind_of(value) == HOST_TEXT ? host_text(value, size) : NULL;
-    return *bytes ? ANC_OK : bind_fail(ANC_ERR_ARGUMENT, "a string of bytes is needed");
+    return *bytes ? ANC_OK : BIND_FAIL(ANC_ERR_ARGUMENT, "a string of bytes is needed");
 }
 
 anc_status bind_text(host_value value, const char *name, const char **text)
 {
     size_t length = 0;
     if (bind_bytes(value, (const void **)text, &length) != ANC_OK || strlen(*text) != length)
-        return bind_fail(ANC_ERR_ARGUMENT, "%s must be a string, with no zero byte in it", name);
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "%s must be a string, with no zero byte in it", name);
     return ANC_OK;
 }
 
@@ -54,7 +53,7 @@ static anc_status get_array(host_value value, const char *name, host_access acce
                             host_array *array)
 {
     const anc_status status = host_array_get(value, access, array);
-    return status == ANC_OK ? status : bind_fail(status, "%s %s", name, anc_last_error());
+    return status == ANC_OK ? status : BIND_FAIL(status, "%s %s", name, anc_last_error());
 }
 
 static anc_status wrong_shape(const host_array *array, const char *name, const char *wanted)
@@ -63,7 +62,7 @@ static anc_status wrong_shape(const host_array *array, const char *name, const c
     for (size_t axis = 0, used = 0; axis < array->rank; axis++)
         used += (size_t)snprintf(shape + used, sizeof shape - used, axis ? ", %zu" : "%zu",
                                  array->shape[axis]);
-    return bind_fail(ANC_ERR_ARGUMENT, "%s has the shape (%s), but must be %s", name, shape,
+    return BIND_FAIL(ANC_ERR_ARGUMENT, "%s has the shape (%s), but must be %s", name, shape,
                      wanted);
 }
 
@@ -81,7 +80,7 @@ anc_status bind_audio(host_value value, const char *name, host_access access, ho
 
 anc_status bind_needed_audio(host_value value, const char *name, host_array *array)
 {
-    return host_kind_of(value) == HOST_NOTHING ? bind_fail(ANC_ERR_ARGUMENT, "%s is missing", name)
+    return host_kind_of(value) == HOST_NOTHING ? BIND_FAIL(ANC_ERR_ARGUMENT, "%s is missing", name)
                                                : bind_audio(value, name, HOST_FLOATS, array);
 }
 
@@ -120,18 +119,18 @@ static anc_status open_box(host_value value, const char *kind, host_box **box)
     const char *wanted = kind ? kind : "handle";
     *box = host_kind_of(value) == HOST_BOX ? host_box_of(value) : NULL;
     if (!*box)
-        return bind_fail(ANC_ERR_ARGUMENT, "a %s is needed here", wanted);
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "a %s is needed here", wanted);
     if (!(*box)->thing)
-        return bind_fail(ANC_ERR_ARGUMENT, "this %s is closed; make a new one", wanted);
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "this %s is closed; make a new one", wanted);
     if (kind && strcmp(anc_kind((*box)->thing), kind) != 0)
-        return bind_fail(ANC_ERR_ARGUMENT, "a %s is needed here, not a %s", kind,
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "a %s is needed here, not a %s", kind,
                          anc_kind((*box)->thing));
     return ANC_OK;
 }
 
 static anc_status busy(const host_box *box)
 {
-    return bind_fail(ANC_ERR_ARGUMENT,
+    return BIND_FAIL(ANC_ERR_ARGUMENT,
                      "this %s is busy in another call, on another thread or around this callback; "
                      "give each thread a copy",
                      anc_kind(box->thing));
@@ -161,7 +160,7 @@ void bind_give_back(host_box *box)
 anc_status bind_close(host_value value)
 {
     if (host_kind_of(value) != HOST_BOX)
-        return bind_fail(ANC_ERR_ARGUMENT, "a handle is needed here");
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "a handle is needed here");
     host_box *box = host_box_of(value);
     if (box->users)
         return busy(box);
@@ -172,7 +171,7 @@ anc_status bind_close(host_value value)
 
 static anc_status out_of_memory(void)
 {
-    return bind_fail(ANC_ERR_MEMORY, "out of memory for a list of arguments");
+    return BIND_FAIL(ANC_ERR_MEMORY, "out of memory for a list of arguments");
 }
 
 anc_status bind_plants_get(host_value list, bind_plants *plants)
@@ -212,7 +211,7 @@ anc_status bind_recordings_get(host_value list, bind_recordings *recordings)
         if (status != ANC_OK)
             return status;
         if (n && array->shape[1] != recordings->channels)
-            return bind_fail(ANC_ERR_MISMATCH,
+            return BIND_FAIL(ANC_ERR_MISMATCH,
                              "the recordings have %zu and %zu channels; all must have the same",
                              recordings->channels, array->shape[1]);
         recordings->samples[n] = array->data;
@@ -265,7 +264,7 @@ static anc_status set_option(void *context, host_value key, host_value value)
         bound->progress = value;
         return host_is_callable(value)
                    ? ANC_OK
-                   : bind_fail(ANC_ERR_ARGUMENT,
+                   : BIND_FAIL(ANC_ERR_ARGUMENT,
                                "progress must be a function of the fraction done");
     }
     if (kind == HOST_NUMBER)

@@ -20,9 +20,9 @@ static anc_status check_size(const host_array *audio, const char *name, size_t f
                              size_t channels)
 {
     if (!audio->rank)
-        return bind_fail(ANC_ERR_ARGUMENT, "%s is missing", name);
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "%s is missing", name);
     if (frames_of(audio) != frames || (frames && audio->shape[1] != channels))
-        return bind_fail(
+        return BIND_FAIL(
             ANC_ERR_MISMATCH,
             "%s has %zu frames of %zu channel%s, but needs %zu of %zu; give (frames, channels)",
             name, frames_of(audio), audio->shape[1], audio->shape[1] == 1 ? "" : "s", frames,
@@ -44,7 +44,7 @@ static anc_status check_apart(const host_array *output, const host_array *input)
     if (!from || (to == from && output->count == input->count) || to >= from + input->count ||
         from >= to + output->count)
         return ANC_OK;
-    return bind_fail(ANC_ERR_ARGUMENT, "the output overlaps an input; give it memory of its own");
+    return BIND_FAIL(ANC_ERR_ARGUMENT, "the output overlaps an input; give it memory of its own");
 }
 
 static anc_status check_rendering(const anc_ctx *controller, audio_in reference, audio_out output)
@@ -89,7 +89,7 @@ anc_status checked_set_coefficients(anc_ctx *controller, paths_in coefficients)
     const anc_plant *plant = anc_ctx_plant(controller);
     const size_t references = anc_plant_references(plant), speakers = anc_plant_speakers(plant);
     if (coefficients->shape[0] != references || coefficients->shape[1] != speakers)
-        return bind_fail(ANC_ERR_MISMATCH,
+        return BIND_FAIL(ANC_ERR_MISMATCH,
                          "the coefficients must have the shape (%zu, %zu, taps): that is "
                          "(references, loudspeakers, taps)",
                          references, speakers);
@@ -167,7 +167,7 @@ anc_status checked_plant_of(anc_plant **created, const void *thing)
     else if (strcmp(anc_kind(thing), "stream") == 0)
         *created = anc_plant_retain(anc_stream_plant(thing));
     else
-        return bind_fail(ANC_ERR_ARGUMENT, "a %s has no plant", anc_kind(thing));
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "a %s has no plant", anc_kind(thing));
     return ANC_OK;
 }
 
@@ -176,7 +176,7 @@ anc_status checked_paths(const anc_plant *plant, int which, paths_out paths)
     size_t shape[3];
     const float *values = anc_plant_paths(plant, (anc_path)which, shape);
     if (!values || memcmp(shape, paths->shape, sizeof shape) != 0)
-        return bind_fail(ANC_ERR_MISMATCH, "the plant has no such paths");
+        return BIND_FAIL(ANC_ERR_MISMATCH, "the plant has no such paths");
     memcpy(paths->data, values, paths->count * sizeof *values);
     return ANC_OK;
 }

@@ -68,8 +68,8 @@ anc_status host_call(host_value box, const char *method, const host_array *signa
 /* For hosts: checks what a script's render returned against `output`, and copies it there. */
 anc_status bind_take_output(host_value returned, host_array *output);
 
-/* For hosts: writes a message as printf() does, and returns the status. */
-__attribute__((format(printf, 2, 3))) anc_status bind_fail(anc_status status, const char *format,
-                                                           ...);
+/* Writes the message as printf() does, and gives the status. */
+#define BIND_FAIL(status, ...) (bind_note(__VA_ARGS__), (status))
+__attribute__((format(printf, 1, 2))) void bind_note(const char *format, ...);
 
 #endif

@@ -58,7 +58,7 @@ static host_array *push_header(lua_State *L, size_t rank, const size_t *shape, s
 host_array *buffer_push(lua_State *L, size_t rank, const size_t *shape, const float *values)
 {
     if (is_too_large(rank, shape, sizeof(float)))
-        check(L, bind_fail(ANC_ERR_LIMIT, "a buffer of this shape is past the limit of 8 GiB"));
+        check(L, BIND_FAIL(ANC_ERR_LIMIT, "a buffer of this shape is past the limit of 8 GiB"));
     host_array *array = push_header(L, rank, shape, (size_t)count_of(rank, shape));
     if (values)
         memcpy(array->data, values, array->count * sizeof(float));
@@ -137,11 +137,11 @@ anc_status buffer_convert(lua_State *L, int index, bool doubles, host_array *arr
         return ANC_OK;
     }
     if (!lua_checkstack(L, LUA_MINSTACK))
-        return bind_fail(ANC_ERR_LIMIT, "comes in too long a list");
+        return BIND_FAIL(ANC_ERR_LIMIT, "comes in too long a list");
     const size_t size = doubles ? sizeof(double) : sizeof(float);
     if (measure_tables(L, index, array)) {
         if (is_too_large(array->rank, array->shape, size))
-            return bind_fail(ANC_ERR_LIMIT, "is past the limit of 8 GiB");
+            return BIND_FAIL(ANC_ERR_LIMIT, "is past the limit of 8 GiB");
         array->doubles = doubles;
         array->count = (size_t)count_of(array->rank, array->shape);
         array->data = lua_newuserdatauv(L, array->count * size, 0);
@@ -151,7 +151,7 @@ anc_status buffer_convert(lua_State *L, int index, bool doubles, host_array *arr
         if (good)
             return ANC_OK;
     }
-    return bind_fail(ANC_ERR_ARGUMENT,
+    return BIND_FAIL(ANC_ERR_ARGUMENT,
                      "must be a buffer, or tables of numbers with rows of one length");
 }
 
@@ -180,9 +180,9 @@ int buffer_create(lua_State *L)
     if (lua_type(L, 1) != LUA_TNUMBER) {
         lua_settop(L, 1);
         if (buffer_convert(L, 1, false, &array) != ANC_OK)
-            check(L, bind_fail(ANC_ERR_ARGUMENT, "the values %s", anc_last_error()));
+            check(L, BIND_FAIL(ANC_ERR_ARGUMENT, "the values %s", anc_last_error()));
     } else if (array.rank > HOST_MAX_RANK) {
-        check(L, bind_fail(ANC_ERR_LIMIT, "a buffer has at most %d axes", HOST_MAX_RANK));
+        check(L, BIND_FAIL(ANC_ERR_LIMIT, "a buffer has at most %d axes", HOST_MAX_RANK));
     } else {
         for (size_t axis = 0; axis < array.rank; axis++)
             array.shape[axis] = whole_at(L, (int)axis + 1, "the size");
@@ -194,7 +194,7 @@ int buffer_create(lua_State *L)
 static const host_array *self(lua_State *L)
 {
     if (!buffer_at(L, 1))
-        check(L, bind_fail(ANC_ERR_ARGUMENT, "call a buffer's methods on it, with a colon"));
+        check(L, BIND_FAIL(ANC_ERR_ARGUMENT, "call a buffer's methods on it, with a colon"));
     return lua_touserdata(L, 1);
 }
 
@@ -204,7 +204,7 @@ static int slice(lua_State *L)
     const size_t rows = part.shape[0], first = whole_at(L, 2, "the first row");
     const size_t last = lua_isnoneornil(L, 3) ? rows : whole_at(L, 3, "the last row");
     if (first < 1 || last < first - 1 || last > rows)
-        check(L, bind_fail(ANC_ERR_ARGUMENT, "rows %zu to %zu are outside a buffer of %zu", first,
+        check(L, BIND_FAIL(ANC_ERR_ARGUMENT, "rows %zu to %zu are outside a buffer of %zu", first,
                            last, rows));
     part.shape[0] = last + 1 - first;
     push_view(L, self(L), first - 1, part.rank, part.shape);
@@ -259,10 +259,10 @@ static int set(lua_State *L)
     const size_t row = row_index(L, array);
     if (array->rank != 1)
         check(L,
-              bind_fail(ANC_ERR_ARGUMENT,
+              BIND_FAIL(ANC_ERR_ARGUMENT,
                         "this buffer has several axes; set one value, as buffer[frame][channel]"));
     if (row == array->shape[0])
-        check(L, bind_fail(ANC_ERR_ARGUMENT, "index %s is outside a buffer of %zu",
+        check(L, BIND_FAIL(ANC_ERR_ARGUMENT, "index %s is outside a buffer of %zu",
                            luaL_tolstring(L, 2, NULL), row));
     double value = 0;
     check(L, bind_real((host_value){L, 3}, "a buffer's value", &value));

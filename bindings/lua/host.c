@@ -76,13 +76,13 @@ anc_status host_each(host_value dictionary,
     if (host_kind_of(dictionary) == HOST_NOTHING)
         return ANC_OK;
     if (!lua_istable(L, dictionary.index))
-        return bind_fail(ANC_ERR_ARGUMENT, "the options must be a table, such as {taps = 512}");
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "the options must be a table, such as {taps = 512}");
     for (lua_pushnil(L); lua_next(L, dictionary.index);) {
         const int key = lua_gettop(L) - 1;
         const anc_status status =
             lua_checkstack(L, LUA_MINSTACK)
                 ? visit(context, (host_value){L, key}, (host_value){L, key + 1})
-                : bind_fail(ANC_ERR_LIMIT, "there are too many options");
+                : BIND_FAIL(ANC_ERR_LIMIT, "there are too many options");
         if (status != ANC_OK)
             return status;
         lua_pushvalue(L, key);
@@ -94,7 +94,7 @@ anc_status host_array_get(host_value value, host_access access, host_array *arra
 {
     const bool is_buffer = buffer_at(value.state, value.index) != NULL;
     if (access == HOST_WRITABLE_FLOATS && !is_buffer)
-        return bind_fail(ANC_ERR_ARGUMENT, "must be a buffer");
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "must be a buffer");
     return buffer_convert(value.state, value.index,
                           access == HOST_DOUBLES || (access == HOST_EITHER && !is_buffer), array);
 }

@@ -107,14 +107,14 @@ anc_status host_array_get(host_value value, host_access access, host_array *arra
     const int writable = access == HOST_WRITABLE_FLOATS ? PyBUF_WRITABLE : 0;
     if (PyObject_GetBuffer(value, view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | writable) != 0) {
         PyErr_Clear();
-        return bind_fail(ANC_ERR_ARGUMENT, "must be %s", wanted[access]);
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "must be %s", wanted[access]);
     }
     array->doubles = strcmp(view->format, "d") == 0;
     if ((!array->doubles && strcmp(view->format, "f") != 0) ||
         (access != HOST_EITHER && array->doubles != (access == HOST_DOUBLES)))
-        return bind_fail(ANC_ERR_ARGUMENT, "must be %s", wanted[access]);
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "must be %s", wanted[access]);
     if (view->ndim > HOST_MAX_RANK)
-        return bind_fail(ANC_ERR_ARGUMENT, "has %d axes, which is too many", view->ndim);
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "has %d axes, which is too many", view->ndim);
     array->data = view->buf;
     array->rank = (size_t)view->ndim;
     array->count = (size_t)view->len / (array->doubles ? sizeof(double) : sizeof(float));
@@ -201,7 +201,7 @@ PyObject *host_from_thing(void *thing)
 {
     host_box *box = PyMem_Calloc(1, sizeof *box);
     PyObject *capsule = box ? PyCapsule_New(box, box_name, free_box) : PyErr_NoMemory();
-    if (capsule) {
+    if (box && capsule) {
         box->thing = thing;
     } else {
         PyMem_Free(box);

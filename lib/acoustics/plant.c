@@ -181,7 +181,7 @@ anc_status anc_plant_create(anc_plant **plant, const float *primary, const size_
 
     const float *sources[] = {primary, secondary};
     for (size_t p = 0; p < ANC_COUNT(sources); p++)
-        if (sources[p])
+        if (sources[p] && created->paths[p].values)
             memcpy((float *)created->paths[p].values, sources[p],
                    value_count(&created->paths[p]) * sizeof(float));
     if (given.feedback)

@@ -19,7 +19,8 @@ typedef struct {
     const anc_toeplitz *system;
     size_t count; /* of unknowns */
     anc_spectral_matrix inverse_rows, inverse_columns;
-    anc_complex *spectra, *mixed; /* [row][column][bin] */
+    anc_complex *spectra; /* [column][bin] */
+    anc_complex *mixed;   /* [row][column][bin] */
     float *residual, *direction, *product;
     double complex *matrix;
     double *costs;
@@ -31,33 +32,39 @@ double anc_toeplitz_bytes(size_t rows, size_t columns, size_t size)
            sizeof(float);
 }
 
+/* Adds the product of a row of a matrix with spectra that lie `stride` bins apart. */
+static void add_row(anc_complex *sum, const anc_spectral_matrix *matrix, size_t row,
+                    const anc_complex *spectra, size_t stride, size_t bins)
+{
+    for (size_t n = 0; n < matrix->order; n++)
+        anc_kernels->multiply_add(sum, matrix->spectra + (row * matrix->order + n) * bins,
+                                  spectra + n * stride, bins, false);
+}
+
 /* output = the Toeplitz matrix of these spectra times input. */
 static void apply(const solver_state *solver, const anc_spectral_matrix *rows,
                   const anc_spectral_matrix *columns, const float *input, float *output)
 {
     const anc_fft *fft = solver->system->fft;
-    const size_t bins = fft->bins, taps = solver->system->taps, width = columns->order;
-    const size_t filters = rows->order * width;
-    for (size_t f = 0; f < filters; f++) {
-        anc_fft_padded(fft, input + f * taps, taps);
-        memcpy(solver->spectra + f * bins, fft->spectrum, bins * sizeof(anc_complex));
+    const size_t bins = fft->bins, taps = solver->system->taps, row = columns->order * bins;
+    memset(solver->mixed, 0, rows->order * row * sizeof(anc_complex));
+    for (size_t r = 0; r < rows->order; r++) {
+        for (size_t c = 0; c < columns->order; c++, input += taps) {
+            anc_fft_padded(fft, input, taps);
+            memcpy(solver->spectra + c * bins, fft->spectrum, bins * sizeof(anc_complex));
+        }
+        for (size_t c = 0; c < columns->order; c++)
+            add_row(solver->mixed + r * row + c * bins, columns, c, solver->spectra, bins, bins);
     }
-    memset(solver->mixed, 0, filters * bins * sizeof(anc_complex));
-    for (size_t f = 0; f < filters; f++)
-        for (size_t c = 0; c < width; c++)
-            anc_kernels->multiply_add(solver->mixed + f * bins,
-                                      columns->spectra + (f % width * width + c) * bins,
-                                      solver->spectra + (f - f % width + c) * bins, bins, false);
     const float scale = 1.0F / (float)fft->size;
-    for (size_t f = 0; f < filters; f++) {
-        memset(fft->spectrum, 0, bins * sizeof(anc_complex));
-        for (size_t r = 0; r < rows->order; r++)
-            anc_kernels->multiply_add(fft->spectrum,
-                                      rows->spectra + (f / width * rows->order + r) * bins,
-                                      solver->mixed + (r * width + f % width) * bins, bins, false);
-        anc_fft_inverse(fft);
-        for (size_t n = 0; n < taps; n++)
-            output[f * taps + n] = scale * fft->signal[n];
+    for (size_t r = 0; r < rows->order; r++) {
+        for (size_t c = 0; c < columns->order; c++, output += taps) {
+            memset(fft->spectrum, 0, bins * sizeof(anc_complex));
+            add_row(fft->spectrum, rows, r, solver->mixed + c * bins, row, bins);
+            anc_fft_inverse(fft);
+            for (size_t n = 0; n < taps; n++)
+                output[n] = scale * fft->signal[n];
+        }
     }
 }
 
@@ -168,7 +175,7 @@ static anc_status solve(solver_state *solver, anc_job *job, float *solution, dou
     const size_t filters = system->rows.order * system->columns.order;
     const size_t order = anc_max(system->rows.order, system->columns.order);
     solver->count = filters * system->taps;
-    ANC_TRY(ANC_ALLOC(solver->spectra, filters * system->fft->bins));
+    ANC_TRY(ANC_ALLOC(solver->spectra, system->columns.order * system->fft->bins));
     ANC_TRY(ANC_ALLOC(solver->mixed, filters * system->fft->bins));
     ANC_TRY(ANC_ALLOC(solver->residual, solver->count));
     ANC_TRY(ANC_ALLOC(solver->direction, solver->count));

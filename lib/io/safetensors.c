@@ -129,8 +129,8 @@ anc_status anc_safetensors_encode(const anc_record *record, anc_record *encoded)
     if (bytes) {
         char digits[DIGITS + 1];
         memcpy(bytes, &length, LENGTH_BYTES);
-        memset(bytes + LENGTH_BYTES, ' ', (size_t)length);
-        memcpy(bytes + LENGTH_BYTES, text, used);
+        for (size_t n = 0; n < length; n++)
+            bytes[LENGTH_BYTES + n] = n < used ? (unsigned char)text[n] : ' ';
         lay_out(record, NULL, bytes + LENGTH_BYTES + length);
         checksum(bytes, size, digits);
         memcpy(bytes + DIGITS_AT, digits, DIGITS);
