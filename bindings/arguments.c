@@ -80,8 +80,9 @@ anc_status bind_audio(host_value value, const char *name, host_access access, ho
 
 anc_status bind_needed_audio(host_value value, const char *name, host_array *array)
 {
-    return host_kind_of(value) == HOST_NOTHING ? BIND_FAIL(ANC_ERR_ARGUMENT, "%s is missing", name)
-                                               : bind_audio(value, name, HOST_FLOATS, array);
+    if (host_kind_of(value) == HOST_NOTHING)
+        return BIND_FAIL(ANC_ERR_ARGUMENT, "%s is missing", name);
+    return bind_audio(value, name, HOST_FLOATS, array);
 }
 
 anc_status bind_paths(host_value value, const char *name, host_access access, host_array *array)

@@ -63,7 +63,8 @@ INLINE void correlate_tile(float *sums, size_t width, size_t depth, const float 
         for (size_t phase = m; phase < m + LANES; phase++) {
             UNROLL
             for (size_t v = 0; v < width + depth - 1; v++) {
-                const vector samples = AT(signal + phase + v * LANES);
+                vector samples = AT(signal + phase + v * LANES);
+                KEEP_IN_REGISTER(samples);
                 UNROLL
                 for (size_t d = 0; d < depth; d++)
                     if (v >= d && v - d < width)

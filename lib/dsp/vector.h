@@ -5,7 +5,11 @@
 #include <stddef.h>
 
 #define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__ /* given a count, it would unroll before inlining has made the bounds known */
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 #define KEEP_LOOP _Pragma("GCC unroll 1") /* unrolled, it would spill or not be vectorised */
 
 /* `count` floats, at any float's address. */
@@ -20,6 +24,13 @@ typedef float vector8 VECTOR_OF(8);
 
 /* The vector that starts at a float. */
 #define AT(pointer) (*(vector *)(pointer))
+
+/* For a vector that is used several times, which GCC would otherwise load again for each. */
+#if (ANC_LANES == 8 && defined __AVX2__) || (ANC_LANES == 16 && defined __AVX512F__)
+#define KEEP_IN_REGISTER(value) __asm__("" : "+v"(value))
+#else
+#define KEEP_IN_REGISTER(value) (void)(value)
+#endif
 
 INLINE float total(const vector *lanes)
 {
