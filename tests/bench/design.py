@@ -4,25 +4,28 @@ import functools
 
 import numpy as np
 import setups
-from scipy import fft, linalg, signal
+from scipy import fft, linalg
 from timing import Case
 
 import libanc as anc
 
-EFFORT, FLOOR, SEGMENT = 1e-4, 1e-3, 2048
+EFFORT, FLOOR = 1e-4, 1e-3
 
 
 def normal_equations(plant, noise, taps):
     """Gives the correlations (J, J, lag) and the right-hand side (J, taps)."""
-    size = fft.next_fast_len(2 * (taps + SEGMENT), real=True)
-    spectrum = signal.welch(noise, nperseg=SEGMENT, nfft=size, detrend=False)[1].astype(float)
-    spectrum += FLOOR * spectrum.mean()
+    reach = taps + plant.secondary.shape[-1]
+    size, whole = (fft.next_fast_len(n + reach, real=True) for n in (reach, len(noise)))
+    lags = fft.irfft(np.abs(fft.rfft(noise, whole)) ** 2, whole)[:reach].astype(float)
+    spectrum = 2 * fft.rfft(lags, size).real - (1 - FLOOR) * lags[0]
     primary = fft.rfft(plant.primary[0].astype(float), size)
     secondary = fft.rfft(plant.secondary.astype(float), size)
     gram = np.einsum("jkf,lkf->jlf", secondary.conj(), secondary)
     gram += EFFORT * np.einsum("jjf->jf", gram).real.mean() * np.eye(len(gram))[..., None]
     cross = np.einsum("jkf,kf->jf", secondary.conj(), primary)
-    return fft.irfft(gram * spectrum)[..., :taps], -fft.irfft(cross * spectrum)[:, :taps]
+    return fft.irfft(gram * spectrum, size)[..., :taps], -fft.irfft(cross * spectrum, size)[
+        :, :taps
+    ]
 
 
 def dense(plant, noise, taps):

@@ -33,7 +33,9 @@ static void update(const blas_loop *loop, float *weights, const float *windows, 
         cblas_saxpy(loop->taps, rate * error[k], windows + k * length, 1, weights, 1);
 }
 
-void blas_fxlms(const blas_loop *loop)
+/* In the order that was quickest: the division and the newest samples are ready before their use.
+ */
+static inline void run(const blas_loop *loop)
 {
     const long taps = loop->taps, length = taps + loop->frames, mics = loop->mics;
     const int paths = loop->speakers * loop->mics;
@@ -41,23 +43,34 @@ void blas_fxlms(const blas_loop *loop)
     for (long n = 0; n < loop->frames; n++) {
         const float *window = loop->reference + n + 1;
         float *error = loop->error + n * mics;
+        filter(loop, paths, loop->secondary, window, 0, loop->filtered + taps + n, (int)length);
+        for (long path = 0; path < paths; path++) {
+            const float *history = loop->filtered + path * length + n;
+            energy += history[taps] * history[taps] - history[0] * history[0];
+        }
+        const float rate = -loop->step / (float)energy;
         filter(loop, loop->speakers, loop->weights, window, 0, loop->output + taps + n,
                (int)length);
-        filter(loop, paths, loop->secondary, window, 0, loop->filtered + taps + n, (int)length);
         if (loop->primary) {
             filter(loop, loop->mics, loop->primary, window, 0, error, 1);
             for (long j = 0; j < loop->speakers; j++)
                 filter(loop, loop->mics, loop->secondary + j * mics * taps,
                        loop->output + j * length + n + 1, 1, error, 1);
         }
-        for (long path = 0; path < paths; path++) {
-            const float *history = loop->filtered + path * length + n;
-            energy += history[taps] * history[taps] - history[0] * history[0];
-        }
         for (long j = 0; j < loop->speakers; j++)
             update(loop, loop->weights + j * taps, loop->filtered + j * mics * length + n + 1,
-                   error, (float)(-loop->step / energy));
+                   error, rate);
     }
+}
+
+__attribute__((flatten)) void blas_fxlms(const blas_loop *loop)
+{
+    blas_loop single = *loop;
+    single.speakers = single.mics = 1;
+    if (loop->speakers * loop->mics == 1) /* with no loops over channels */
+        run(&single);
+    else
+        run(loop);
 }
 
 int anc_in_blocks(const char *path, const float *reference, const float *error, float *output,
