@@ -79,10 +79,9 @@ anc_status host_each(host_value dictionary,
         return BIND_FAIL(ANC_ERR_ARGUMENT, "the options must be a table, such as {taps = 512}");
     for (lua_pushnil(L); lua_next(L, dictionary.index);) {
         const int key = lua_gettop(L) - 1;
-        const anc_status status =
-            lua_checkstack(L, LUA_MINSTACK)
-                ? visit(context, (host_value){L, key}, (host_value){L, key + 1})
-                : BIND_FAIL(ANC_ERR_LIMIT, "there are too many options");
+        if (!lua_checkstack(L, LUA_MINSTACK))
+            return BIND_FAIL(ANC_ERR_LIMIT, "there are too many options");
+        const anc_status status = visit(context, (host_value){L, key}, (host_value){L, key + 1});
         if (status != ANC_OK)
             return status;
         lua_pushvalue(L, key);
