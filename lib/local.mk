@@ -140,7 +140,7 @@ libinternal_la_SOURCES += lib/dsp/fft_kiss.c
 endif
 
 if SNDFILE
-libinternal_la_SOURCES += lib/io/sound_file.c
+libinternal_la_SOURCES += lib/io/sound_cut.c lib/io/sound_cut.h lib/io/sound_file.c
 else
 libinternal_la_SOURCES += lib/io/sound_file_missing.c
 endif

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/util.h"
+#include "io/sound_cut.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -71,99 +72,6 @@ static anc_status open_locked(anc_sound_file *file, int descriptor, int mode, SF
     return file->handle ? ANC_OK : ANC_ERR_FORMAT;
 }
 
-/* Programs that write to a pipe cannot go back to fill in the size, and leave one of these. */
-static bool is_placeholder(unsigned long long size)
-{
-    return (size >= 0x7effff00 && size <= 0x80000100) || size == 0xffffffff;
-}
-
-/* libsndfile opens a file that was cut short as if it were whole, and says so only in its log. */
-static bool log_shows_a_cut(SNDFILE *handle)
-{
-    static const char *const sizes[] = {
-        "\ndata : ", "\n SSND : ", "\nriff : ", "Data Size   : ", "\n  Riff size : "};
-    static const char *const phrases[] = {"lacks an end-of-stream bit", "ended unexpectedly"};
-    static const char correction[] = " (should be ";
-    char log[4096] = "";
-    sf_command(handle, SFC_GET_LOG_INFO, log, sizeof log);
-    for (size_t n = 0; n < ANC_COUNT(phrases); n++)
-        if (strstr(log, phrases[n]))
-            return true;
-    for (size_t n = 0; n < ANC_COUNT(sizes); n++) {
-        char *at = strstr(log, sizes[n]);
-        const unsigned long long claimed = at ? strtoull(at + strlen(sizes[n]), &at, 10) : 0;
-        if (at && strncmp(at, correction, strlen(correction)) == 0 && !is_placeholder(claimed) &&
-            claimed > strtoull(at + strlen(correction), NULL, 10))
-            return true;
-    }
-    return false;
-}
-
-static bool ends_before(int descriptor, off_t size)
-{
-    char last;
-    return pread(descriptor, &last, 1, size - 1) == 0;
-}
-
-/* A chunk is a name of 4 bytes, a size and that many bytes. */
-typedef struct {
-    const char *audio; /* the name of the chunk that holds it */
-    off_t first;
-    size_t size_bytes, alignment;
-    bool big_endian;
-} chunk_layout;
-
-static bool audio_chunk_is_cut(int descriptor, const chunk_layout *layout)
-{
-    unsigned char header[12];
-    const size_t length = 4 + layout->size_bytes;
-    for (off_t at = layout->first; pread(descriptor, header, length, at) == (ssize_t)length;) {
-        uint64_t size = 0;
-        for (size_t n = 0; n < layout->size_bytes; n++)
-            size = size << 8 | header[layout->big_endian ? 4 + n : length - 1 - n];
-        if (is_placeholder(size) || size >> 48)
-            break;
-        if (memcmp(header, layout->audio, 4) == 0)
-            return ends_before(descriptor, at + (off_t)(length + size));
-        at += (off_t)(length + size + size % layout->alignment);
-    }
-    return false;
-}
-
-/* An Ogg file's last page must be whole, and marked as the end of its stream (RFC 3533). */
-static bool ogg_is_cut(int descriptor)
-{
-    enum { FLAGS = 5, END_OF_STREAM = 4, SEGMENTS = 26, HEADER = 27 };
-    unsigned char page[HEADER + UINT8_MAX] = {0};
-    bool ended = false;
-    off_t at = 0;
-    while (pread(descriptor, page, sizeof page, at) >= HEADER && memcmp(page, "OggS", 4) == 0) {
-        ended = page[FLAGS] & END_OF_STREAM;
-        at += HEADER + page[SEGMENTS];
-        for (size_t n = 0; n < page[SEGMENTS]; n++)
-            at += page[HEADER + n];
-    }
-    return at > 0 && (!ended || ends_before(descriptor, at));
-}
-
-/* The log misses some cuts: it fills up behind many chunks, and allows CAF a few bytes. */
-static bool layout_shows_a_cut(int descriptor, int format)
-{
-    switch (format & SF_FORMAT_TYPEMASK) {
-    case SF_FORMAT_WAV:
-    case SF_FORMAT_WAVEX:
-        return audio_chunk_is_cut(
-            descriptor,
-            &(chunk_layout){"data", 12, 4, 2, (format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG});
-    case SF_FORMAT_AIFF:
-        return audio_chunk_is_cut(descriptor, &(chunk_layout){"SSND", 12, 4, 2, true});
-    case SF_FORMAT_CAF:
-        return audio_chunk_is_cut(descriptor, &(chunk_layout){"data", 8, 8, 1, true});
-    default:
-        return false;
-    }
-}
-
 static anc_status truncated(void)
 {
     return ANC_FAIL(ANC_ERR_FORMAT, "it is truncated, with less audio than its header gives; "
@@ -173,13 +81,14 @@ static anc_status truncated(void)
 anc_status anc_sound_file_open(anc_sound_file *file, int descriptor)
 {
     SF_INFO info = {0};
-    if (ogg_is_cut(descriptor)) /* first, since libsndfile leaks on one cut within its headers */
+    if (anc_ogg_is_cut(
+            descriptor)) /* first, since libsndfile leaks on one cut within its headers */
         return truncated();
     if (open_locked(file, descriptor, SFM_READ, &info) != ANC_OK) {
         anc_prefix_error("it is not a sound file, or is damaged");
         return ANC_ERR_FORMAT;
     }
-    if (log_shows_a_cut(file->handle) || layout_shows_a_cut(descriptor, info.format))
+    if (anc_sound_is_cut(file->handle, descriptor, info.format))
         return truncated();
     /* The length of a pipe is unknown, and that of an MP3 may be an estimate. */
     const bool exact = info.seekable && info.frames != SF_COUNT_MAX &&
