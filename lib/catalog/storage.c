@@ -87,8 +87,9 @@ anc_status anc_freeze(anc_result **result, const void *thing)
 static anc_status replace(anc_replacement *file, const char *path, const anc_result *encoded)
 {
     ANC_TRY(anc_replacement_begin(file, path));
-    ANC_TRY(anc_replacement_write(file, anc_result_bytes(encoded, "bytes"),
-                                  anc_result_size(encoded, "bytes", 0)));
+    if (anc_file_write(file->descriptor, anc_result_bytes(encoded, "bytes"),
+                       anc_result_size(encoded, "bytes", 0), 0) != 0)
+        return anc_file_failure("write", file->path);
     return anc_replacement_commit(file);
 }
 

@@ -12,11 +12,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-anc_status anc_file_failure(const char *action, const char *path)
+void anc_note_system_error(int error)
 {
     char reason[128] = "unknown error";
-    (void)strerror_r(errno, reason, sizeof reason);
-    return ANC_FAIL(ANC_ERR_IO, "cannot %s %.700s: %s", action, path, reason);
+    (void)strerror_r(error, reason, sizeof reason);
+    anc_note_error("%s", reason);
+}
+
+int anc_file_write(int descriptor, const void *bytes, size_t size, off_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t written =
+            pwrite(descriptor, (const char *)bytes + done, size - done, offset + (off_t)done);
+        if (written < 0 && errno != EINTR)
+            return errno;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return 0;
+}
+
+anc_status anc_file_failure(const char *action, const char *path)
+{
+    anc_note_system_error(errno);
+    anc_prefix_error("cannot %s %s", action, path);
+    return ANC_ERR_IO;
 }
 
 anc_status anc_file_open(int *descriptor, const char *path)
@@ -68,17 +87,6 @@ anc_status anc_replacement_begin(anc_replacement *file, const char *path)
     ANC_TRY(open_temporary(file));
     if (exists)
         (void)fchmod(file->descriptor, old.st_mode & 0777); /* some file systems have no modes */
-    return ANC_OK;
-}
-
-anc_status anc_replacement_write(anc_replacement *file, const void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        const ssize_t written = write(file->descriptor, (const char *)bytes + done, size - done);
-        if (written < 0 && errno != EINTR)
-            return anc_file_failure("write", file->path);
-        done += written > 0 ? (size_t)written : 0;
-    }
     return ANC_OK;
 }
 

@@ -4,6 +4,13 @@
 
 #include <anc/status.h>
 #include <stddef.h>
+#include <sys/types.h>
+
+/* Notes the text of an errno as the cause. */
+void anc_note_system_error(int error);
+
+/* Writes all the bytes at `offset`. Gives 0, or errno as it then stands. */
+int anc_file_write(int descriptor, const void *bytes, size_t size, off_t offset);
 
 /* Fails with ANC_ERR_IO and errno's text: "cannot `action` path: ...". */
 anc_status anc_file_failure(const char *action, const char *path);
@@ -19,7 +26,6 @@ typedef struct {
 } anc_replacement;
 
 anc_status anc_replacement_begin(anc_replacement *file, const char *path);
-anc_status anc_replacement_write(anc_replacement *file, const void *bytes, size_t size);
 anc_status anc_replacement_commit(anc_replacement *file);
 void anc_replacement_release(anc_replacement *file);
 

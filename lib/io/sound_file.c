@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/util.h"
+#include "io/file.h"
 #include "io/sound_cut.h"
 
 #include <ctype.h>
@@ -35,13 +36,8 @@ static sf_count_t output_seek(sf_count_t offset, int whence, void *user)
 static sf_count_t output_write(const void *bytes, sf_count_t size, void *user)
 {
     anc_sound_output *output = user;
-    for (sf_count_t done = 0; done < size && !output->error;) {
-        const ssize_t written = pwrite(output->descriptor, (const char *)bytes + done,
-                                       (size_t)(size - done), output->position + done);
-        if (written < 0 && errno != EINTR)
-            output->error = errno;
-        done += written > 0 ? written : 0;
-    }
+    if (!output->error)
+        output->error = anc_file_write(output->descriptor, bytes, (size_t)size, output->position);
     output->position += size;
     if (output->length < output->position)
         output->length = output->position;
@@ -50,11 +46,10 @@ static sf_count_t output_write(const void *bytes, sf_count_t size, void *user)
 
 static anc_status write_status(const anc_sound_output *output)
 {
-    char reason[128] = "unknown error";
     if (!output->error)
         return ANC_OK;
-    (void)strerror_r(output->error, reason, sizeof reason);
-    return ANC_FAIL(ANC_ERR_IO, "%s", reason);
+    anc_note_system_error(output->error);
+    return ANC_ERR_IO;
 }
 
 static anc_status open_locked(anc_sound_file *file, int descriptor, int mode, SF_INFO *info)
