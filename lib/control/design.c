@@ -210,14 +210,12 @@ static void regularise(design_job *design)
                      fmax(design->settings.effort, LEAST_EFFORT));
 }
 
-/* Leaves in the FFT's spectrum the sum over i' of noise[i'] * paths[i']. */
-static void weigh_by_noise(design_job *design, const anc_complex *noise, const anc_complex *paths)
+/* Leaves in the FFT's spectrum the sum over i' of noise[i][i'] * paths[i']. */
+static void weigh_by_noise(const anc_toeplitz *system, size_t i, const anc_complex *paths)
 {
-    const size_t bins = design->fft.bins;
-    memset(design->fft.spectrum, 0, bins * sizeof *paths);
-    for (size_t i = 0; i < design->references; i++)
-        anc_kernels->multiply_add(design->fft.spectrum, noise + i * bins, paths + i * bins, bins,
-                                  false);
+    const anc_fft *fft = system->fft;
+    memset(fft->spectrum, 0, fft->bins * sizeof *paths);
+    anc_add_row_product(fft->spectrum, &system->rows, i, paths, fft->bins, fft->bins);
 }
 
 static anc_status solve_for(design_job *design, anc_complex *noise, float *filter, double *gain)
@@ -231,10 +229,10 @@ static anc_status solve_for(design_job *design, anc_complex *noise, float *filte
                            .target = design->target};
     float *target = design->target;
     for (size_t i = 0; i < design->references; i++) {
-        weigh_by_noise(design, noise + i * row, design->primary + i * row);
+        weigh_by_noise(&system, i, design->primary + i * row);
         system.cost += anc_circle_mean(fft->spectrum, fft->bins);
         for (size_t j = 0; j < design->speakers; j++) {
-            weigh_by_noise(design, noise + i * row, design->cross + j * row);
+            weigh_by_noise(&system, i, design->cross + j * row);
             anc_fft_inverse(fft);
             for (size_t n = 0; n < taps; n++)
                 *target++ = -fft->signal[n] / (float)fft->size;

@@ -32,9 +32,8 @@ double anc_toeplitz_bytes(size_t rows, size_t columns, size_t size)
            sizeof(float);
 }
 
-/* Adds the product of a row of a matrix with spectra that lie `stride` bins apart. */
-static void add_row(anc_complex *sum, const anc_spectral_matrix *matrix, size_t row,
-                    const anc_complex *spectra, size_t stride, size_t bins)
+void anc_add_row_product(anc_complex *sum, const anc_spectral_matrix *matrix, size_t row,
+                         const anc_complex *spectra, size_t stride, size_t bins)
 {
     for (size_t n = 0; n < matrix->order; n++)
         anc_kernels->multiply_add(sum, matrix->spectra + (row * matrix->order + n) * bins,
@@ -54,13 +53,14 @@ static void apply(const solver_state *solver, const anc_spectral_matrix *rows,
             memcpy(solver->spectra + c * bins, fft->spectrum, bins * sizeof(anc_complex));
         }
         for (size_t c = 0; c < columns->order; c++)
-            add_row(solver->mixed + r * row + c * bins, columns, c, solver->spectra, bins, bins);
+            anc_add_row_product(solver->mixed + r * row + c * bins, columns, c, solver->spectra,
+                                bins, bins);
     }
     const float scale = 1.0F / (float)fft->size;
     for (size_t r = 0; r < rows->order; r++) {
         for (size_t c = 0; c < columns->order; c++, output += taps) {
             memset(fft->spectrum, 0, bins * sizeof(anc_complex));
-            add_row(fft->spectrum, rows, r, solver->mixed + c * bins, row, bins);
+            anc_add_row_product(fft->spectrum, rows, r, solver->mixed + c * bins, row, bins);
             anc_fft_inverse(fft);
             for (size_t n = 0; n < taps; n++)
                 output[n] = scale * fft->signal[n];

@@ -15,6 +15,10 @@ typedef struct {
     anc_complex *spectra; /* [order][order][bin] */
 } anc_spectral_matrix;
 
+/* Adds the product of a row of a matrix with spectra that lie `stride` bins apart. */
+void anc_add_row_product(anc_complex *sum, const anc_spectral_matrix *matrix, size_t row,
+                         const anc_complex *spectra, size_t stride, size_t bins);
+
 typedef struct {
     const anc_fft *fft; /* long enough that no correlation wraps into the taps */
     size_t taps;
