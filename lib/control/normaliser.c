@@ -13,9 +13,8 @@ static const struct {
 #define PEAK_SECONDS 2.0
 #define PULSE_SHARE 0.5
 #define PULSE_DELAYS 20
-#define MOST_LOOP_GAIN                                                                             \
-    0.85                   /* pi / 2 for a lone tone, but the harmonics of a pulse train add up    \
-                            */
+/* A lone tone bears pi / 2, but the harmonics of a pulse train add up. */
+#define MOST_LOOP_GAIN 0.85
 #define LEAST_ENERGY 1e-36 /* below this, a float cannot hold the inverse times a step */
 enum { LOOP_GAIN_PERIOD = 256 };
 
