@@ -7,7 +7,6 @@ AM_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math -fno-semantic-i
 noinst_LTLIBRARIES =
 noinst_PROGRAMS =
 CLEANFILES =
-BUILT_SOURCES =
 EXTRA_DIST = CHANGELOG.md LICENSE README.md doc
 EXTRA_DIST += MANIFEST.in pyproject.toml setup.py bindings/python/libanc
 EXTRA_DIST += tests/lua tests/python

@@ -45,12 +45,15 @@ AS_CASE([$with_fft],
   [AC_MSG_ERROR([--with-fft takes fftw or kissfft, not $with_fft])])
 AM_CONDITIONAL([FFTW], [test "$with_fft" = fftw])
 
+AC_SUBST([ANC_REQUIRES]) dnl for static linking
+
 dnl ANC_FEATURE(option, PREFIX, pkg-config modules, Debian packages, what it is for)
 dnl A feature is left out only when asked, never because a library happened to be missing.
 AC_DEFUN([ANC_FEATURE], [
   AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $5])])
   have_$1=0
-  AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=1],
+  AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3],
+    [have_$1=1; ANC_REQUIRES="$ANC_REQUIRES $3"],
     [AC_MSG_ERROR([$5 need $3: install $4, or use --without-$1])])])
   AC_DEFINE_UNQUOTED([HAVE_$2], [$have_$1], [1 to build $5, else 0])
   AM_CONDITIONAL([$2], [test "$have_$1" = 1])])

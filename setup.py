@@ -67,7 +67,6 @@ class AutotoolsBuild(build_ext):
             copy_sources(folder)
             run(["autoreconf", "--install"], folder)
             run(["./configure", "--disable-dependency-tracking", *flags], folder)
-            run(["make", "bundled_model.h"], folder)
             run(["make", f"-j{os.cpu_count() or 1}", "python/_core.la"], folder)
             shutil.copy(folder / "python/.libs/_core.so", target)
 

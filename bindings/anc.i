@@ -33,7 +33,7 @@
 %feature("nothread") bind_close;
 %feature("nothread") checked_attach;
 
-/* These take a controller that is busy on another thread; the lock keeps it from being closed. */
+/* These take a controller that is busy on another thread; they count its users under the lock. */
 %feature("nothread") checked_offer;
 %feature("nothread") checked_is_changing;
 
@@ -144,9 +144,9 @@ anc_status checked_grid_search(anc_result **result, host_value search, host_valu
 
 anc_status anc_tuner_create(anc_tuner **created, const void *start);
 anc_status checked_tuner_add_pair(anc_tuner *tuner, int use, audio_in clean, audio_in noisy, audio_in reference);
-anc_status checked_tuner_add_noise(anc_tuner *tuner, int use, const anc_plant *plant, audio_in noise);
-anc_status anc_tuner_search(anc_tuner *tuner, const char *name, double low, double high);
-anc_status anc_tuner_weigh(anc_tuner *tuner, const char *metric, double weight);
+anc_status anc_tuner_add_noise(anc_tuner *tuner, int use, const anc_plant *plant, AUDIO(noise));
+anc_status anc_tuner_set_range(anc_tuner *tuner, const char *name, double low, double high);
+anc_status anc_tuner_add_metric(anc_tuner *tuner, const char *metric, double weight);
 anc_status checked_tune(anc_result **result, anc_tuner *tuner, host_value objective, const char *method,
                         anc_options *options);
 anc_status anc_tuner_enhancer(anc_enhancer **created, const anc_tuner *tuner);

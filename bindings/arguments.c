@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include <locale.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,9 +11,13 @@ void bind_note(const char *format, ...)
 {
     char message[512];
     va_list arguments;
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), own = uselocale(plain);
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    uselocale(own);
+    if (plain)
+        freelocale(plain);
     anc_set_error(ANC_ERR_ARGUMENT, message);
 }
 
@@ -49,8 +54,7 @@ anc_status bind_text(host_value value, const char *name, const char **text)
     return ANC_OK;
 }
 
-static anc_status get_array(host_value value, const char *name, host_access access,
-                            host_array *array)
+anc_status bind_array(host_value value, const char *name, host_access access, host_array *array)
 {
     const anc_status status = host_array_get(value, access, array);
     return status == ANC_OK ? status : BIND_FAIL(status, "%s %s", name, anc_last_error());
@@ -70,7 +74,7 @@ anc_status bind_audio(host_value value, const char *name, host_access access, ho
 {
     if (host_kind_of(value) == HOST_NOTHING)
         return ANC_OK;
-    const anc_status status = get_array(value, name, access, array);
+    const anc_status status = bind_array(value, name, access, array);
     if (status != ANC_OK)
         return status;
     if (array->rank == 1)
@@ -89,7 +93,7 @@ anc_status bind_paths(host_value value, const char *name, host_access access, ho
 {
     if (host_kind_of(value) == HOST_NOTHING)
         return ANC_OK;
-    const anc_status status = get_array(value, name, access, array);
+    const anc_status status = bind_array(value, name, access, array);
     if (status != ANC_OK || array->rank == 3)
         return status;
     if (array->rank != 1)
@@ -101,12 +105,12 @@ anc_status bind_paths(host_value value, const char *name, host_access access, ho
 
 anc_status bind_doubles(host_value value, const char *name, host_array *array)
 {
-    return get_array(value, name, HOST_DOUBLES, array);
+    return bind_array(value, name, HOST_DOUBLES, array);
 }
 
 anc_status bind_points(host_value value, const char *name, host_array *array)
 {
-    const anc_status status = get_array(value, name, HOST_DOUBLES, array);
+    const anc_status status = bind_array(value, name, HOST_DOUBLES, array);
     if (status != ANC_OK || array->count == 0 ||
         (array->rank >= 1 && array->rank <= 2 && array->shape[array->rank - 1] == 3))
         return status;
@@ -115,64 +119,9 @@ anc_status bind_points(host_value value, const char *name, host_array *array)
 
 anc_status bind_point(host_value value, const char *name, host_array *array)
 {
-    const anc_status status = get_array(value, name, HOST_DOUBLES, array);
+    const anc_status status = bind_array(value, name, HOST_DOUBLES, array);
     return status != ANC_OK || array->count == 3 ? status
                                                  : wrong_shape(array, name, "x, y and z in metres");
-}
-
-anc_status bind_open(host_value value, const char *kind, host_box **box)
-{
-    const char *wanted = kind ? kind : "handle";
-    *box = host_kind_of(value) == HOST_BOX ? host_box_of(value) : NULL;
-    if (!*box)
-        return BIND_FAIL(ANC_ERR_ARGUMENT, "a %s is needed here", wanted);
-    if (!(*box)->thing)
-        return BIND_FAIL(ANC_ERR_ARGUMENT, "this %s is closed; make a new one", wanted);
-    if (kind && strcmp(anc_kind((*box)->thing), kind) != 0)
-        return BIND_FAIL(ANC_ERR_ARGUMENT, "a %s is needed here, not a %s", kind,
-                         anc_kind((*box)->thing));
-    return ANC_OK;
-}
-
-static anc_status busy(const host_box *box)
-{
-    return BIND_FAIL(ANC_ERR_ARGUMENT,
-                     "this %s is busy in another call, on another thread or around this callback; "
-                     "give each thread a copy",
-                     anc_kind(box->thing));
-}
-
-anc_status bind_borrow(host_value value, const char *kind, host_box **box)
-{
-    host_box *found;
-    const anc_status status = bind_open(value, kind, &found);
-    if (status != ANC_OK)
-        return status;
-    const char *own = anc_kind(found->thing);
-    if (found->users && !strstr("plant room sampler", own)) /* those never change */
-        return busy(found);
-    found->users++;
-    found->self = value;
-    *box = found;
-    return ANC_OK;
-}
-
-void bind_give_back(host_box *box)
-{
-    if (box)
-        box->users--;
-}
-
-anc_status bind_close(host_value value)
-{
-    if (host_kind_of(value) != HOST_BOX)
-        return BIND_FAIL(ANC_ERR_ARGUMENT, "a handle is needed here");
-    host_box *box = host_box_of(value);
-    if (box->users)
-        return busy(box);
-    anc_destroy(box->thing);
-    box->thing = NULL;
-    return ANC_OK;
 }
 
 static anc_status out_of_memory(void)
@@ -243,71 +192,4 @@ void bind_recordings_release(bind_recordings *recordings)
     free(recordings->samples);
     free(recordings->frames);
     free(recordings->channels);
-}
-
-static anc_status set_plants(anc_options *options, const char *name, host_value list)
-{
-    bind_plants plants = {0};
-    anc_status status = bind_plants_get(list, &plants);
-    if (status == ANC_OK)
-        status = anc_options_set_handles(options, name, (void *const *)plants.plants, plants.count);
-    bind_plants_release(&plants);
-    return status;
-}
-
-static anc_status set_handle(anc_options *options, const char *name, host_value value)
-{
-    host_box *box = NULL;
-    anc_status status = bind_borrow(value, NULL, &box);
-    if (status == ANC_OK)
-        status = anc_options_set_handles(options, name, &box->thing, 1);
-    bind_give_back(box);
-    return status;
-}
-
-static anc_status set_array(anc_options *options, const char *name, host_value value)
-{
-    host_array array = {0};
-    anc_status status = get_array(value, name, HOST_EITHER, &array);
-    if (status == ANC_OK)
-        status = array.doubles
-                     ? anc_options_set_doubles(options, name, array.data, array.rank, array.shape)
-                     : anc_options_set_floats(options, name, array.data, array.rank, array.shape);
-    host_array_release(&array);
-    return status;
-}
-
-static anc_status set_option(void *context, host_value key, host_value value)
-{
-    bind_options *bound = context;
-    const host_kind kind = host_kind_of(value);
-    const char *name, *text;
-    anc_status status = bind_text(key, "an option's name", &name);
-    if (status != ANC_OK || kind == HOST_NOTHING)
-        return status;
-    if (strcmp(name, "progress") == 0) {
-        bound->progress = value;
-        return host_is_callable(value)
-                   ? ANC_OK
-                   : BIND_FAIL(ANC_ERR_ARGUMENT,
-                               "progress must be a function of the fraction done");
-    }
-    if (kind == HOST_NUMBER)
-        return anc_options_set_number(bound->options, name, host_number(value));
-    if (kind == HOST_BOX)
-        return set_handle(bound->options, name, value);
-    if (kind == HOST_BOXES)
-        return set_plants(bound->options, name, value);
-    if (kind != HOST_TEXT)
-        return set_array(bound->options, name, value);
-    status = bind_text(value, name, &text);
-    return status == ANC_OK ? anc_options_set_text(bound->options, name, text) : status;
-}
-
-anc_status bind_options_get(host_value dictionary, bind_options *options)
-{
-    anc_status status = anc_options_create(&options->options);
-    if (status == ANC_OK)
-        status = anc_options_set_progress(options->options, host_progress, &options->progress);
-    return status == ANC_OK ? host_each(dictionary, set_option, options) : status;
 }

@@ -24,7 +24,8 @@ anc_status bind_paths(host_value value, const char *name, host_access access, ho
 anc_status bind_points(host_value value, const char *name, host_array *array);
 anc_status bind_point(host_value value, const char *name, host_array *array);
 
-/* Doubles of any shape. */
+/* Of any shape. */
+anc_status bind_array(host_value value, const char *name, host_access access, host_array *array);
 anc_status bind_doubles(host_value value, const char *name, host_array *array);
 
 /* Audio to read, which cannot be left out. */
@@ -36,6 +37,9 @@ anc_status bind_open(host_value value, const char *kind, host_box **box);
 /* Takes a handle of `kind` (NULL for any) for a call, so that it cannot be closed meanwhile. Only
  * rooms, plants and samplers, which never change, are lent to several calls at once. */
 anc_status bind_borrow(host_value value, const char *kind, host_box **box);
+
+/* The same for a call that may overlap another. */
+anc_status bind_join(host_value value, const char *kind, host_box **box);
 void bind_give_back(host_box *box);
 anc_status bind_close(host_value value);
 
@@ -43,9 +47,11 @@ anc_status bind_close(host_value value);
 typedef struct {
     anc_options *options;
     host_value progress;
+    host_box *held; /* a handle among them, which is busy until the release */
 } bind_options;
 
 anc_status bind_options_get(host_value dictionary, bind_options *options);
+void bind_options_release(bind_options *options);
 
 typedef struct {
     size_t count;

@@ -23,8 +23,7 @@ static anc_status check_size(const host_array *audio, const char *name, size_t f
     return ANC_OK;
 }
 
-static anc_status check_input(const host_array *audio, const char *name, size_t frames,
-                              size_t channels)
+anc_status checked_input(const host_array *audio, const char *name, size_t frames, size_t channels)
 {
     TRY(check_size(audio, name, frames, channels));
     return anc_check_audio(name, audio->data, frames, channels);
@@ -58,7 +57,7 @@ static anc_status check_streaming(const anc_ctx *controller, audio_in reference,
     for (size_t n = 0; n < sizeof inputs / sizeof *inputs; n++) {
         if (!inputs[n].audio->rank)
             continue;
-        TRY(check_input(inputs[n].audio, inputs[n].name, frames, inputs[n].channels));
+        TRY(checked_input(inputs[n].audio, inputs[n].name, frames, inputs[n].channels));
         TRY(check_apart(output, inputs[n].audio));
     }
     return check_size(output, "the output", frames, anc_plant_speakers(plant));
@@ -82,8 +81,8 @@ anc_status checked_render(anc_ctx *controller, audio_in reference, audio_in play
 
 anc_status checked_adapt(anc_ctx *controller, audio_in error)
 {
-    TRY(check_input(error, "the error", frames_of(error),
-                    anc_plant_mics(anc_ctx_plant(controller))));
+    TRY(checked_input(error, "the error", frames_of(error),
+                      anc_plant_mics(anc_ctx_plant(controller))));
     return anc_ctx_adapt(controller, error->data, frames_of(error));
 }
 
@@ -133,70 +132,6 @@ host_array bind_audio_of(const float *samples, size_t frames, size_t channels)
                         .count = frames * channels};
 }
 
-static anc_status take_values(host_value returned, host_array *output)
-{
-    host_array given = {0};
-    anc_status status = bind_doubles(returned, "what the objective returned", &given);
-    if (status == ANC_OK && given.count != output->count)
-        status =
-            BIND_FAIL(ANC_ERR_MISMATCH,
-                      "the objective gave %zu numbers for %zu point%s; it must give one for each",
-                      given.count, output->count, output->count == 1 ? "" : "s");
-    if (status == ANC_OK)
-        memcpy(output->data, given.data, output->count * sizeof(double));
-    host_array_release(&given);
-    return status;
-}
-
-/* One frame may come as a number, or as a value for each loudspeaker. */
-anc_status bind_take_output(host_value returned, host_array *output)
-{
-    static const char name[] = "what render returned";
-    if (output->doubles)
-        return take_values(returned, output);
-    const bool is_number = host_kind_of(returned) == HOST_NUMBER;
-    const float sample = is_number ? (float)host_number(returned) : 0;
-    host_array given = is_number ? bind_audio_of(&sample, 1, 1) : (host_array){0};
-    anc_status status = is_number ? ANC_OK : bind_audio(returned, name, HOST_FLOATS, &given);
-    if (frames_of(output) == 1 && given.shape[1] == 1) {
-        given.shape[0] = 1;
-        given.shape[1] = given.count;
-    }
-    if (status == ANC_OK)
-        status = check_input(&given, name, frames_of(output), output->shape[1]);
-    if (status == ANC_OK && given.data)
-        memcpy(output->data, given.data, output->count * sizeof(float));
-    host_array_release(&given);
-    return status;
-}
-
-static anc_status script_render(void *user, const float *reference, float *output, size_t frames)
-{
-    const host_box *box = user;
-    const anc_plant *plant = anc_ctx_plant(box->thing);
-    const host_array heard = bind_audio_of(reference, frames, anc_ctx_inputs(box->thing));
-    host_array answer = bind_audio_of(output, frames, anc_plant_speakers(plant));
-    return host_call(box->self, "render", &heard, 1, &answer);
-}
-
-static anc_status script_adapt(void *user, const float *error, const float *output,
-                               const float *disturbance, size_t frames, int paused)
-{
-    const host_box *box = user;
-    const anc_plant *plant = anc_ctx_plant(box->thing);
-    const host_array signals[] = {bind_audio_of(error, frames, anc_plant_mics(plant)),
-                                  bind_audio_of(output, frames, anc_plant_speakers(plant)),
-                                  bind_audio_of(disturbance, frames, anc_plant_mics(plant))};
-    return paused ? ANC_OK : host_call(box->self, "adapt", signals, 3, NULL);
-}
-
-anc_status checked_attach(host_box *controller_box, host_value algorithm)
-{
-    TRY(anc_ctx_set_callbacks(controller_box->thing, script_render, script_adapt, controller_box));
-    host_attach(controller_box->self, algorithm);
-    return ANC_OK;
-}
-
 /* An empty list does not show its channels. */
 anc_status checked_simulate(anc_result **result, const anc_plant *plant, anc_ctx *controller,
                             const float *noise, size_t frames, size_t channels,
@@ -231,7 +166,7 @@ anc_status checked_stream_reference(const anc_stream *stream, audio_in noise, au
 {
     const size_t frames = frames_of(noise),
                  channels = anc_plant_references(anc_stream_plant(stream));
-    TRY(check_input(noise, "the noise", frames, channels));
+    TRY(checked_input(noise, "the noise", frames, channels));
     TRY(check_size(reference, "the reference", frames, channels));
     return anc_stream_reference(stream, noise->data, reference->data, frames);
 }
@@ -242,9 +177,9 @@ anc_status checked_stream_process(anc_stream *stream, audio_in noise, audio_in o
     const anc_plant *plant = anc_stream_plant(stream);
     const size_t frames = frames_of(noise->rank ? noise : output);
     if (noise->rank || !output->rank)
-        TRY(check_input(noise, "the noise", frames, anc_plant_references(plant)));
+        TRY(checked_input(noise, "the noise", frames, anc_plant_references(plant)));
     if (output->rank)
-        TRY(check_input(output, "the output", frames, anc_plant_speakers(plant)));
+        TRY(checked_input(output, "the output", frames, anc_plant_speakers(plant)));
     TRY(check_size(error, "the error", frames, anc_plant_mics(plant)));
     TRY(check_apart(error, noise));
     TRY(check_apart(error, output));
@@ -277,13 +212,13 @@ anc_status checked_enhancer_process(anc_enhancer *enhancer, audio_in noisy, audi
 {
     const size_t frames = frames_of(noisy), channels = anc_enhancer_channels(enhancer);
     const size_t references = anc_enhancer_references(enhancer);
-    TRY(check_input(noisy, "the noisy signal", frames, channels));
+    TRY(checked_input(noisy, "the noisy signal", frames, channels));
     if (reference->rank && !references)
         return BIND_FAIL(ANC_ERR_ARGUMENT,
                          "this enhancer was made without references; give it none");
     TRY(checked_reference_length(reference, frames));
     if (references)
-        TRY(check_input(reference, "the reference", frames, references));
+        TRY(checked_input(reference, "the reference", frames, references));
     TRY(check_size(output, "the output", frames, channels));
     TRY(check_apart(output, noisy));
     TRY(check_apart(output, reference));

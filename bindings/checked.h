@@ -9,6 +9,7 @@
 typedef const host_array *audio_in, *audio_out, *paths_in, *paths_out;
 
 host_array bind_audio_of(const float *samples, size_t frames, size_t channels);
+anc_status checked_input(audio_in audio, const char *name, size_t frames, size_t channels);
 anc_status checked_reference_length(audio_in reference, size_t frames);
 
 anc_status checked_process(anc_ctx *controller, audio_in reference, audio_in error,

@@ -123,7 +123,7 @@ anc_status checked_tune(anc_result **result, anc_tuner *tuner, host_value functi
         TRY(check_function(function));
         TRY(anc_options_set_number(options, "threads", 1));
     }
-    TRY(anc_tuner_set_objective(tuner, has_function ? script_measure : NULL, &function));
+    TRY(anc_tuner_set_measure(tuner, has_function ? script_measure : NULL, &function));
     return unless_interrupted(anc_tune(result, tuner, method, options), result, function);
 }
 
@@ -152,11 +152,4 @@ anc_status checked_tuner_add_pair(anc_tuner *tuner, int use, audio_in clean, aud
     TRY(checked_reference_length(reference, noisy->shape[0]));
     return anc_tuner_add_pair(tuner, (anc_case_use)use, clean->data, clean->shape[0], noisy->data,
                               reference->data, noisy->shape[0]);
-}
-
-anc_status checked_tuner_add_noise(anc_tuner *tuner, int use, const anc_plant *plant,
-                                   audio_in noise)
-{
-    TRY(check_channels(tuner, "channels", "the noise", noise));
-    return anc_tuner_add_noise(tuner, (anc_case_use)use, plant, noise->data, noise->shape[0]);
 }

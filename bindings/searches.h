@@ -27,7 +27,5 @@ anc_status checked_tune(anc_result **result, anc_tuner *tuner, host_value functi
 
 anc_status checked_tuner_add_pair(anc_tuner *tuner, int use, audio_in clean, audio_in noisy,
                                   audio_in reference);
-anc_status checked_tuner_add_noise(anc_tuner *tuner, int use, const anc_plant *plant,
-                                   audio_in noise);
 
 #endif

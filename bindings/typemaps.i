@@ -104,12 +104,10 @@
 %optional(const anc_sampler *validation, "sampler")
 %optional(const anc_plant *new_plant, "plant")
 
-%typemap(in) anc_ctx *running {
-    host_box *found;
-    %convert(bind_open(HOST($input), "controller", &found))
-    $1 = found->thing;
+%typemap(in) anc_ctx *running (host_box *box = NULL) {
+    %convert(bind_join(HOST($input), "controller", &box))
+    $1 = box->thing;
 }
-%typemap(freearg) anc_ctx *running ""
 
 %borrowed(host_box *controller_box, "controller", box)
 
@@ -128,7 +126,7 @@
     %convert(bind_options_get(HOST($input), &bound))
     $1 = bound.options;
 }
-%typemap(freearg) anc_options * "anc_options_destroy(bound$argnum.options);"
+%typemap(freearg) anc_options * "bind_options_release(&bound$argnum);"
 
 %typemap(in) (anc_plant *const *plants, size_t count) (bind_plants list = {0}) {
     %convert(bind_plants_get(HOST($input), &list))

@@ -55,7 +55,7 @@ def write_files(sounds: dict[str, Audio], folder: Path) -> list[str]:
     folder.mkdir(parents=True, exist_ok=True)
     for name, sound in zip(names, sounds.values(), strict=True):
         anc.write(folder / name, gain * sound, RATE)
-    anc.spectrograms(sounds, RATE, folder / "spectrograms.png")
+    anc.plot_spectrograms(sounds, RATE, folder / "spectrograms.png")
     return [*names, "spectrograms.png"]
 
 

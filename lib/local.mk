@@ -24,6 +24,8 @@ ancinclude_HEADERS = \
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = pkgconfig/libanc.pc
+cmakedir = $(libdir)/cmake/libanc
+dist_cmake_DATA = pkgconfig/libanc-config.cmake
 
 # The installed library shows only what libanc.map lists. The tests and the Python extension link
 # the same objects whole.
@@ -33,10 +35,11 @@ libanc_la_LIBADD = libinternal.la $(FFT_LIBS) $(OTHER_LIBS)
 libanc_la_LDFLAGS = -version-info $(ANC_ABI) -no-undefined
 if VERSION_SCRIPT
 # Unloaded with a plug-in or the Lua module, it would strand FFTW's planner.
-libanc_la_LDFLAGS += -Wl,-z,nodelete -Wl,--version-script=$(top_srcdir)/lib/libanc.map
+KEEP_LOADED = -Wl,-z,nodelete
+libanc_la_LDFLAGS += $(KEEP_LOADED) -Wl,--version-script=$(top_srcdir)/lib/libanc.map
 endif
 EXTRA_libanc_la_DEPENDENCIES = lib/libanc.map
-EXTRA_DIST += lib/libanc.map
+EXTRA_DIST += lib/libanc.abi lib/libanc.map
 
 OTHER_LIBS = $(SNDFILE_LIBS) $(SOXR_LIBS) $(STORAGE_LIBS) -lm -lpthread
 
@@ -78,6 +81,7 @@ libinternal_la_SOURCES = \
 	lib/control/design.c \
 	lib/control/estimate.c \
 	lib/control/estimate.h \
+	lib/control/excitation.c \
 	lib/control/faults.c \
 	lib/control/faults.h \
 	lib/control/fixed.c \
@@ -126,8 +130,11 @@ libinternal_la_SOURCES = \
 	lib/core/job.h \
 	lib/core/limit.c \
 	lib/core/limit.h \
+	lib/core/lock.c \
+	lib/core/lock.h \
 	lib/core/memory.c \
 	lib/core/memory.h \
+	lib/core/names.c \
 	lib/core/object.c \
 	lib/core/object.h \
 	lib/core/options.c \
@@ -146,6 +153,8 @@ libinternal_la_SOURCES = \
 	lib/core/util.h \
 	lib/dsp/analysis.h \
 	lib/dsp/bank.h \
+	lib/dsp/conjugate.c \
+	lib/dsp/conjugate.h \
 	lib/dsp/convolver.c \
 	lib/dsp/convolver.h \
 	lib/dsp/correlation.c \
@@ -158,8 +167,8 @@ libinternal_la_SOURCES = \
 	lib/dsp/elementary.h \
 	lib/dsp/fft.c \
 	lib/dsp/fft.h \
-	lib/dsp/gradients.c \
-	lib/dsp/gradients.h \
+	lib/dsp/fir.c \
+	lib/dsp/fir.h \
 	lib/dsp/iir_design.c \
 	lib/dsp/iir_design.h \
 	lib/dsp/kernels.c \
@@ -189,6 +198,10 @@ libinternal_la_SOURCES = \
 	lib/enhance/canceller.h \
 	lib/enhance/cepstral.c \
 	lib/enhance/cepstral.h \
+	lib/enhance/credit.c \
+	lib/enhance/credit.h \
+	lib/enhance/drift.c \
+	lib/enhance/drift.h \
 	lib/enhance/enhancer.c \
 	lib/enhance/enhancer.h \
 	lib/enhance/iir.c \
@@ -204,8 +217,6 @@ libinternal_la_SOURCES = \
 	lib/enhance/stream.c \
 	lib/enhance/subspace.c \
 	lib/enhance/subtraction.c \
-	lib/enhance/watch.c \
-	lib/enhance/watch.h \
 	lib/io/file.c \
 	lib/io/file.h \
 	lib/io/reader.c \
@@ -248,8 +259,6 @@ libinternal_la_SOURCES = \
 	lib/neural/crn_weights.c \
 	lib/neural/dense.c \
 	lib/neural/dense.h \
-	lib/neural/fir.c \
-	lib/neural/fir.h \
 	lib/neural/hybrid.c \
 	lib/neural/lstm.h \
 	lib/neural/model.c \
@@ -277,6 +286,7 @@ libinternal_la_SOURCES = \
 	lib/train/checkpoint.c \
 	lib/train/crew.c \
 	lib/train/crew.h \
+	lib/train/gradients.c \
 	lib/train/loss.c \
 	lib/train/loss.h \
 	lib/train/run.h \
@@ -312,7 +322,10 @@ libinternal_la_SOURCES += \
 endif
 
 BUNDLED_MODEL = lib/neural/bundled.safetensors
-BUILT_SOURCES += bundled_model.h
+# Not in BUILT_SOURCES, which a make of one target passes over. Naming the object directly would
+# replace Automake's rule.
+BUNDLING_OBJECT = lib/catalog/libinternal_la-storage.lo
+$(BUNDLING_OBJECT): bundled_model.h
 CLEANFILES += bundled_model.h
 EXTRA_DIST += $(BUNDLED_MODEL)
 bundled_model.h: $(BUNDLED_MODEL)
@@ -325,7 +338,8 @@ libinternal_la_SOURCES += lib/dsp/fft_kiss.c
 endif
 
 if SNDFILE
-libinternal_la_SOURCES += lib/io/sound_cut.c lib/io/sound_cut.h lib/io/sound_file.c
+libinternal_la_SOURCES += lib/io/sound_cut.c lib/io/sound_cut.h lib/io/sound_file.c \
+	lib/io/sound_file_write.c
 else
 libinternal_la_SOURCES += lib/io/sound_file_missing.c
 endif

@@ -17,7 +17,7 @@ STORED_FILES = \
 	tests/stored/optimizer-pso-1.safetensors \
 	tests/stored/plant-1.safetensors \
 	tests/stored/room-1.safetensors
-EXTRA_DIST += $(ABI_CHECKS) $(STORED_FILES) tests/.clang-tidy
+EXTRA_DIST += $(ABI_CHECKS) $(STORED_FILES) tests/.clang-tidy tests/fuzz/finds tests/fuzz/seeds.py
 
 check-local: libanc.la $(check_PROGRAMS)
 	@for script in $(ABI_CHECKS); do \
@@ -30,14 +30,40 @@ else
 	@echo 'SKIP: tests/unit needs Criterion; install libcriterion-dev and configure again'
 endif
 
+FUZZ_TARGETS = \
+	tests/fuzz/calls.c \
+	tests/fuzz/calls.h \
+	tests/fuzz/files.c \
+	tests/fuzz/options.c \
+	tests/fuzz/targets.h \
+	tests/fuzz/use.c \
+	tests/fuzz/use.h
+TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tests $(STORAGE_CFLAGS)
+TEST_LIBS = libinternal.la $(FFT_LIBS) $(OTHER_LIBS)
+# For tests/support/allocation_failure.c.
+WRAP_ALLOCATIONS = -Wl,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign
+
+# Built only by the scripts that run them.
+EXTRA_PROGRAMS = tests/fuzzer tests/threads
+CLEANFILES += $(EXTRA_PROGRAMS)
+tests_fuzzer_SOURCES = tests/fuzz/main.c tests/support/allocation_failure.c $(FUZZ_TARGETS)
+tests_fuzzer_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzzer_LDFLAGS = -fsanitize=fuzzer $(WRAP_ALLOCATIONS)
+tests_fuzzer_LDADD = $(TEST_LIBS)
+tests_threads_SOURCES = tests/sanitize/threads.c
+tests_threads_LDADD = $(TEST_LIBS)
+
+installcheck-local:
+	CC='$(CC)' $(top_srcdir)/tests/install/consumers.sh $(top_srcdir) $(libdir)
+
 if CRITERION
 check_PROGRAMS = tests/unit
-tests_unit_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tests $(CRITERION_CFLAGS) \
-	-DSTORED_DIR='"$(abs_top_srcdir)/tests/stored"'
-# For tests/support/allocation_failure.c.
-tests_unit_LDFLAGS = -Wl,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign
-tests_unit_LDADD = libinternal.la $(FFT_LIBS) $(OTHER_LIBS) $(CRITERION_LIBS)
+tests_unit_CPPFLAGS = $(TEST_CPPFLAGS) $(CRITERION_CFLAGS) \
+	-DTESTS_DIR='"$(abs_top_srcdir)/tests"'
+tests_unit_LDFLAGS = $(WRAP_ALLOCATIONS)
+tests_unit_LDADD = $(TEST_LIBS) $(CRITERION_LIBS)
 tests_unit_SOURCES = \
+	$(FUZZ_TARGETS) \
 	tests/acoustics/images.c \
 	tests/acoustics/plant.c \
 	tests/acoustics/room.c \
@@ -74,6 +100,8 @@ tests_unit_SOURCES = \
 	tests/dsp/noise.c \
 	tests/dsp/polyphase.c \
 	tests/enhance/enhancer.c \
+	tests/fuzz/forged.c \
+	tests/fuzz/replay.c \
 	tests/io/reader.c \
 	tests/io/resampler.c \
 	tests/io/writer.c \

@@ -7,7 +7,15 @@
 
 static const char type_name[] = "anc.buffer";
 
-#define MOST_BYTES 8589934592.0 /* the library's own limit */
+static double most_bytes; /* the library's own limit */
+
+__attribute__((constructor)) static void read_limit(void)
+{
+    anc_result *about = NULL;
+    anc_build_info(&about);
+    most_bytes = anc_result_number(about, "limits.bytes");
+    anc_result_destroy(about);
+}
 
 const host_array *buffer_at(lua_State *L, int index)
 {
@@ -35,7 +43,7 @@ static bool is_too_large(size_t rank, const size_t *shape, size_t value_size)
     double bytes = (double)value_size;
     for (size_t axis = 0; axis < rank; axis++)
         bytes *= fmax((double)shape[axis], 1);
-    return bytes > MOST_BYTES;
+    return !(bytes <= most_bytes);
 }
 
 static double count_of(size_t rank, const size_t *shape)
@@ -129,6 +137,19 @@ static bool fill(lua_State *L, const host_array *array, size_t axis, size_t *don
     return good;
 }
 
+bool buffer_push_safely(lua_State *L, lua_CFunction push, void *argument)
+{
+    lua_pushcfunction(L, push);
+    lua_pushlightuserdata(L, argument);
+    return lua_pcall(L, 1, 1, 0) == LUA_OK;
+}
+
+static int push_memory(lua_State *L)
+{
+    lua_newuserdatauv(L, *(size_t *)lua_touserdata(L, 1), 0);
+    return 1;
+}
+
 anc_status buffer_convert(lua_State *L, int index, bool doubles, host_array *array)
 {
     const host_array *own = buffer_at(L, index);
@@ -144,7 +165,9 @@ anc_status buffer_convert(lua_State *L, int index, bool doubles, host_array *arr
             return BIND_FAIL(ANC_ERR_LIMIT, "is past the limit of 8 GiB");
         array->doubles = doubles;
         array->count = (size_t)count_of(array->rank, array->shape);
-        array->data = lua_newuserdatauv(L, array->count * size, 0);
+        if (!buffer_push_safely(L, push_memory, &(size_t){array->count * size}))
+            return BIND_FAIL(ANC_ERR_MEMORY, "does not fit: out of memory");
+        array->data = lua_touserdata(L, -1);
         lua_pushvalue(L, index);
         const bool good = fill(L, array, 0, &(size_t){0});
         lua_pop(L, 1);

@@ -19,6 +19,10 @@ int buffer_create(lua_State *L);
 /* Reads a buffer or nested tables of numbers. What has to be converted is left on the stack. */
 anc_status buffer_convert(lua_State *L, int index, bool doubles, host_array *array);
 
+/* Calls `push` with `argument` as light user data. Running out of memory then gives false and
+ * leaves the error on the stack, where a jump would pass over the release of a call's arguments. */
+bool buffer_push_safely(lua_State *L, lua_CFunction push, void *argument);
+
 /* Pushes an array as nested tables. */
 void buffer_push_tables(lua_State *L, const host_array *array);
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const char box_name[] = "anc.handle", result_name[] = "anc.result";
+static const char box_name[] = "anc.handle";
 static const char waiting = 0; /* its address lies above an error that waits */
 
 static bool is_box(lua_State *L, int index)
@@ -120,7 +120,7 @@ int host_progress(void *function, double fraction)
     lua_pushnumber(callable->state, fraction);
     if (!call_safely(callable->state, 1))
         return 1;
-    const int stop = lua_toboolean(callable->state, -1);
+    const int stop = lua_isboolean(callable->state, -1) && lua_toboolean(callable->state, -1);
     lua_pop(callable->state, 1);
     return stop;
 }
@@ -194,21 +194,6 @@ void host_raise(lua_State *L, anc_status status)
         lua_pushfstring(L, "anc: %s", anc_last_error());
 }
 
-/* The collector cannot see a handle's memory, so each new one counts as some work to do. */
-void host_from_thing(lua_State *L, void *thing)
-{
-    enum { TYPICAL_KILOBYTES = 256 };
-    *(host_box *)lua_newuserdatauv(L, sizeof(host_box), 1) = (host_box){.thing = thing};
-    luaL_setmetatable(L, box_name);
-    if (lua_gc(L, LUA_GCISRUNNING) == 1)
-        lua_gc(L, LUA_GCSTEP, TYPICAL_KILOBYTES);
-}
-
-void host_from_table(lua_State *L, const double *values, size_t rows, size_t columns)
-{
-    buffer_push_tables(L, &(host_array){(double *)values, 2, {rows, columns}, .doubles = true});
-}
-
 static void push_array(lua_State *L, const anc_result *result, const char *name)
 {
     host_array array = {.data = (double *)anc_result_doubles(result, name),
@@ -242,49 +227,77 @@ static void push_value(lua_State *L, const anc_result *result, const char *name)
         push_array(L, result, name);
 }
 
-/* The result is in the collector's care while it is copied, in case memory runs out. */
-void host_from_result(lua_State *L, anc_result *result)
+static int push_result(lua_State *L)
 {
-    anc_result **guard = lua_newuserdatauv(L, sizeof(anc_result *), 0);
-    *guard = result;
-    luaL_setmetatable(L, result_name);
+    const anc_result *result = lua_touserdata(L, 1);
     lua_newtable(L);
     const char *name;
     for (size_t n = 0; (name = anc_result_name(result, n)) != NULL; n++) {
         push_value(L, result, name);
         lua_setfield(L, -2, name);
     }
+    return 1;
+}
+
+bool host_from_result(lua_State *L, anc_result *result)
+{
+    const bool is_pushed = buffer_push_safely(L, push_result, result);
     anc_result_destroy(result);
-    *guard = NULL;
+    return is_pushed;
+}
+
+static int push_tables(lua_State *L)
+{
+    buffer_push_tables(L, lua_touserdata(L, 1));
+    return 1;
+}
+
+bool host_from_table(lua_State *L, const double *values, size_t rows, size_t columns)
+{
+    return buffer_push_safely(L, push_tables,
+                              &(host_array){(double *)values, 2, {rows, columns}, .doubles = true});
+}
+
+static int push_box(lua_State *L)
+{
+    *(host_box *)lua_newuserdatauv(L, sizeof(host_box), 1) =
+        (host_box){.thing = lua_touserdata(L, 1)};
+    luaL_setmetatable(L, box_name);
+    return 1;
+}
+
+/* The collector cannot see a handle's memory, so each new one counts as some work to do. */
+bool host_from_thing(lua_State *L, void *thing)
+{
+    enum { TYPICAL_KILOBYTES = 256 };
+    const bool is_pushed = buffer_push_safely(L, push_box, thing);
+    if (!is_pushed)
+        anc_destroy(thing);
+    else if (lua_gc(L, LUA_GCISRUNNING) == 1)
+        lua_gc(L, LUA_GCSTEP, TYPICAL_KILOBYTES);
+    return is_pushed;
 }
 
 static int collect_box(lua_State *L)
 {
     host_box *box = luaL_checkudata(L, 1, box_name);
+    if (box->users) { /* another finaliser revived it; this one is to run again */
+        lua_settop(L, 1);
+        luaL_setmetatable(L, box_name);
+        return 0;
+    }
     anc_destroy(box->thing);
     box->thing = NULL;
     return 0;
 }
 
-static int collect_result(lua_State *L)
+void host_start(lua_State *L)
 {
-    anc_result_destroy(*(anc_result **)luaL_checkudata(L, 1, result_name));
-    return 0;
-}
-
-static void register_collector(lua_State *L, const char *name, lua_CFunction collect)
-{
-    luaL_newmetatable(L, name);
-    lua_pushcfunction(L, collect);
+    buffer_register(L);
+    luaL_newmetatable(L, box_name);
+    lua_pushcfunction(L, collect_box);
     lua_setfield(L, -2, "__gc");
     lua_pushboolean(L, 0);
     lua_setfield(L, -2, "__metatable");
     lua_pop(L, 1);
-}
-
-void host_start(lua_State *L)
-{
-    buffer_register(L);
-    register_collector(L, box_name, collect_box);
-    register_collector(L, result_name, collect_result);
 }

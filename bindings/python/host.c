@@ -128,6 +128,13 @@ void host_array_release(host_array *array)
     PyBuffer_Release(&array->hold);
 }
 
+/* Not whatever is true, since a function may end with a write() that gives a count. */
+static bool is_yes(PyObject *answer)
+{
+    return strncmp(Py_TYPE(answer)->tp_name, "numpy.bool", 10) == 0 ? PyObject_IsTrue(answer)
+                                                                    : answer == Py_True;
+}
+
 /* Ctrl-C reaches a long call only through here. */
 int host_progress(void *function, double fraction)
 {
@@ -136,7 +143,7 @@ int host_progress(void *function, double fraction)
     int stop = PyErr_CheckSignals();
     if (!stop && callable) {
         PyObject *answer = PyObject_CallFunction(callable, "d", fraction);
-        stop = !answer || PyObject_IsTrue(answer);
+        stop = !answer || is_yes(answer);
         Py_XDECREF(answer);
     }
     PyGILState_Release(lock);

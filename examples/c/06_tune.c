@@ -29,7 +29,7 @@ int main(int argc, char **argv)
     anc_tuner *tuner;
     check(anc_enhancer_create(&start, "iir", rate, 1, 0, NULL));
     check(anc_tuner_create(&tuner, start));
-    check(anc_tuner_add_pair(tuner, ANC_TRAINING, anc_result_floats(clean, "samples"),
+    check(anc_tuner_add_pair(tuner, ANC_CASE_TRAINING, anc_result_floats(clean, "samples"),
                              anc_result_size(clean, "samples", 0),
                              anc_result_floats(noisy, "samples"), NULL,
                              anc_result_size(noisy, "samples", 0)));

@@ -21,4 +21,4 @@ with (
 
 if len(sys.argv) > 3:
     sounds = {"Before": anc.read(sys.argv[1])[0], "After": anc.read(sys.argv[2])[0]}
-    anc.spectrograms(sounds, rate, sys.argv[3])
+    anc.plot_spectrograms(sounds, rate, sys.argv[3])

@@ -1,5 +1,5 @@
-/* What exists, by name. The groups are "controller", "enhancer", "metric", "optimizer" and
- * "call". */
+/* What exists, by name. The groups are "controller", "enhancer", "metric", "model",
+ * "optimizer" and "call". */
 #ifndef ANC_CATALOG_H
 #define ANC_CATALOG_H
 

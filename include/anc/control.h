@@ -21,8 +21,7 @@ extern "C" {
 typedef struct anc_ctx anc_ctx;
 
 /* `algorithm` is one of those in doc/controllers.md, or NULL for "auto". `plant` is the
- * controller's estimate of the paths; it gives the channel counts, the rate and the output limit.
- */
+ * controller's estimate of the paths; it gives the channel counts, the rate and the limit. */
 anc_status anc_ctx_create(anc_ctx **controller, const char *algorithm, const anc_plant *plant,
                           const anc_options *options);
 void anc_ctx_destroy(anc_ctx *controller);
@@ -32,8 +31,8 @@ void anc_ctx_destroy(anc_ctx *controller);
  *
  * Audio cannot stop for bad data, so the output is written all the same in two cases:
  * - ANC_ERR_NONFINITE: a sample that was not finite counted as zero. Adaptation pauses from that
- *   frame until the sample has left the secondary path and the filter (taken as the default length
- * for a custom algorithm).
+ *   frame until the sample has left the secondary path and the filter, which for a custom
+ *   algorithm is taken to have the default length.
  * - ANC_ERR_DIVERGED: the algorithm's output was not finite, and silence took its place.
  * After any other failure the output holds silence, if it could be written. Real-time safe. */
 anc_status anc_ctx_process(anc_ctx *controller, const float *reference, const float *error,
@@ -60,7 +59,9 @@ anc_status anc_ctx_render_with(anc_ctx *controller, const float *reference, cons
  * Of `plant`, the secondary and feedback paths and the delay count, and they need the option
  * `slack`. A filter is as for anc_ctx_set_coefficients(); it starts after as many frames as it has
  * taps, and fades in over 50 ms. Until then the controller is changing, and refuses another offer.
- * Any thread may ask that. Copies and files hold only what has been taken over. */
+ * Any thread may call anc_ctx_is_changing(). A reset takes an offer over at once. Copies and files
+ * hold only what has been taken over. The streaming call that takes paths over transforms them, and
+ * so costs as much as several others. */
 anc_status anc_ctx_offer(anc_ctx *controller, const anc_plant *plant, const float *coefficients,
                          size_t count);
 int anc_ctx_is_changing(const anc_ctx *controller);
@@ -78,8 +79,8 @@ typedef enum anc_ctx_state {
     ANC_CTX_RETRYING = 4    /* fading in again */
 } anc_ctx_state;
 
-/* The second gives the cause of the current check or the last back-off, and what to look at, or "".
- * That text lasts for good. Each is real-time safe. */
+/* anc_ctx_reason() gives the cause of the current check or the last back-off, and what to look at,
+ * or "". That text lasts for good. Each is real-time safe. */
 anc_ctx_state anc_ctx_status(const anc_ctx *controller);
 const char *anc_ctx_reason(const anc_ctx *controller);
 
@@ -93,8 +94,9 @@ size_t anc_ctx_inputs(const anc_ctx *controller);
 /* The plant that it was made for, valid as long as the controller. Any thread may ask. */
 const anc_plant *anc_ctx_plant(const anc_ctx *controller);
 
-/* Clears the delay lines, as for a new stream. An adaptive algorithm also starts again from zero
- * coefficients, unless `keep_learned`. Real-time safe. */
+/* Clears the delay lines, as for a new stream. Unless `keep_learned`, an adaptive algorithm also
+ * starts again from zero coefficients, and the option `modelling` from the first paths. Without
+ * that option, offered paths stay. Real-time safe. */
 anc_status anc_ctx_reset(anc_ctx *controller, int keep_learned);
 
 /* Reads any numeric option, a derived default included, or sets a live one. Real-time safe. */
@@ -117,7 +119,7 @@ anc_status anc_ctx_set_coefficients(anc_ctx *controller, const float *coefficien
  *
  * A callback's failure ends the call with that status; see anc_set_error(). Callbacks run with
  * denormals flushed to zero, and must not call into their own controller. A copy of the controller
- * has no callbacks until it is given some. */
+ * has no callbacks until it is given some. Neither a reset nor the guard clears your own state. */
 typedef anc_status (*anc_render_fn)(void *user, const float *reference, float *output,
                                     size_t frames);
 typedef anc_status (*anc_adapt_fn)(void *user, const float *error, const float *output,

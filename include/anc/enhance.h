@@ -42,7 +42,8 @@ anc_status anc_enhancer_flush(anc_enhancer *enhancer, float *output);
  * unless `keep_learned` or it is not adapting. Real-time safe. */
 anc_status anc_enhancer_reset(anc_enhancer *enhancer, int keep_learned);
 
-/* Each is real-time safe. */
+/* The latency is in frames. Each gives 0 for NULL, and is real-time safe. */
+int anc_enhancer_rate(const anc_enhancer *enhancer);
 size_t anc_enhancer_latency(const anc_enhancer *enhancer);
 size_t anc_enhancer_channels(const anc_enhancer *enhancer);
 size_t anc_enhancer_references(const anc_enhancer *enhancer);

@@ -1,11 +1,9 @@
 /* What a controller's output does away from its microphones, as for a quiet zone.
  *
- *     anc_sphere(&points, centre, 0.05, 100, NULL);                  (virtual microphones)
- *     anc_room_plant(&plant, room, source, 1, speakers, 2, anc_result_doubles(points, "points"),
- * 100, NULL); anc_design(&controller, &plant, 1, &noise, &frames, 1, 1, NULL); anc_simulate(&run,
- * plant, controller, noise, frames, 1, NULL); anc_field_create(&field, room, source, 1, speakers,
- * 2, noise, anc_result_floats(run, "output"), frames, NULL); anc_field_by_radius(&scores, field,
- * centre, 0.05, NULL); */
+ *     anc_simulate(&run, plant, controller, noise, frames, 1, NULL);
+ *     const float *output = anc_result_floats(run, "output");
+ *     anc_field_create(&field, room, source, 1, speakers, 2, noise, output, frames, NULL);
+ *     anc_field_by_radius(&scores, field, centre, 0.05, NULL); */
 #ifndef ANC_FIELD_H
 #define ANC_FIELD_H
 
@@ -18,8 +16,8 @@ extern "C" {
 typedef struct anc_field anc_field;
 
 /* The sound in a room whose sources play `noise` (frames, I), and whose loudspeakers play `output`
- * (frames, J). Options: those of anc_room_plant(), which should be as for the controller's plant.
- */
+ * (frames, J). Options: those of anc_room_plant(), as for the controller's plant. They and the
+ * positions are checked when the field is first scored. */
 anc_status anc_field_create(anc_field **field, const anc_room *room, const double *sources,
                             size_t source_count, const double *speakers, size_t speaker_count,
                             const float *noise, const float *output, size_t frames,

@@ -40,7 +40,9 @@ anc_status anc_opt_ask(const opt_ctx *optimizer, const double **points, size_t *
 anc_status anc_opt_tell(opt_ctx *optimizer, const double *points, const double *values,
                         size_t count);
 
-/* Sets a live option. Raising `evaluations` lets a search that has spent them go on. */
+/* Reads any numeric option, or sets a live one. Raising `evaluations` lets a search that has spent
+ * them go on. */
+anc_status anc_opt_get_option(const opt_ctx *optimizer, const char *name, double *value);
 anc_status anc_opt_set_option(opt_ctx *optimizer, const char *name, double value);
 
 /* What it has found so far. ANC_ERR_NONFINITE if no value was finite.

@@ -77,9 +77,9 @@ anc_status anc_stream_reference(const anc_stream *stream, const float *noise, fl
                                 size_t frames);
 
 /* Plays `noise` (I channels) and `output` (J) and writes the `error` (K). Either input may be NULL
- * for silence; `noise` must be where the plant has no primary paths. A sample that is not finite
- * counts as zero: the error is still written, and the status is ANC_ERR_NONFINITE. The result
- * does not depend on how the stream is cut. Real-time safe. */
+ * for silence, and `noise` must be NULL if the plant has no primary paths. A sample that is not
+ * finite counts as zero: the error is still written, and the status is ANC_ERR_NONFINITE. The
+ * result does not depend on how the stream is cut. Real-time safe. */
 anc_status anc_stream_process(anc_stream *stream, const float *noise, const float *output,
                               float *error, size_t frames);
 

@@ -9,7 +9,7 @@ extern "C" {
 typedef enum anc_status {
     ANC_OK = 0,
     ANC_ERR_ARGUMENT = 1,   /* a value that the call cannot take */
-    ANC_ERR_UNKNOWN = 2,    /* no option, algorithm or metric has this name */
+    ANC_ERR_NAME = 2,       /* no option, algorithm or metric has this name */
     ANC_ERR_LIMIT = 3,      /* a size past one of the limits in doc/limits.md */
     ANC_ERR_MEMORY = 4,     /* the system has too little memory */
     ANC_ERR_MISMATCH = 5,   /* rates, channel counts, lengths or look-aheads that differ */

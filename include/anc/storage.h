@@ -3,7 +3,7 @@
  *     anc_save(controller, "filter.safetensors");
  *     anc_ctx_load(&controller, "filter.safetensors");
  *
- * A `thing` is any handle but options and results. */
+ * A `thing` is any handle. */
 #ifndef ANC_STORAGE_H
 #define ANC_STORAGE_H
 
@@ -29,12 +29,11 @@ void anc_destroy(void *thing);
 anc_status anc_describe(anc_result **result, const void *thing);
 
 /* An independent copy with the whole state, which carries on exactly as the original would.
- * Readers, writers, tuners, fields and samplers cannot be copied. */
+ * Options, results, readers, writers, tuners, fields and samplers cannot be copied. */
 anc_status anc_copy(void **copy, const void *thing);
 
 /* Saves a room, plant, controller, model, enhancer or optimiser as a safetensors file: its options
- * and what it learned, but no delay lines. If this fails, a file that was at `path` is left whole.
- */
+ * and what it learned, but no delay lines. A failure leaves an older file at `path` whole. */
 anc_status anc_save(const void *thing, const char *path);
 
 /* Loads a saved thing of any kind, or of the named kind only. A damaged, truncated or newer file

@@ -35,14 +35,16 @@ anc_status anc_sampler_draw(anc_result **result, const anc_sampler *sampler, siz
 /* Trains in place, by AMSGrad. A new model first takes its scales from the clips, and a new hybrid
  * its filter from anc_design(); with 0 steps that is all.
  *
- * Gives each step's NMSE in dB as `loss`. With `validation`, which may be NULL, it also gives the
- * NMSE on that as `validation`, after each of the `validation_steps`.
+ * Gives each step's NMSE in dB as `loss`, and its mean over the last 5 % of any steps as `nmse`.
+ * With `validation`, which may be NULL, it also gives the NMSE on that as `validation`, after each
+ * of the `validation_steps`.
  *
  * `checkpoint` is NULL or a file, which is replaced whole at intervals, at the end and on
  * cancellation. It loads as a model. If it is already there, training goes on from it exactly as
  * it would have; one from another run is refused.
  *
- * After ANC_ERR_CANCELLED or ANC_ERR_DIVERGED, the model holds the last good weights.
+ * After any failure past the first step, such as ANC_ERR_CANCELLED or ANC_ERR_DIVERGED, the model
+ * holds the last good weights.
  * Options: steps, learning_rate, decay, settle, relative, group, threads, and more. */
 anc_status anc_train(anc_result **result, anc_model *model, const anc_sampler *clips,
                      const anc_sampler *validation, const char *checkpoint,

@@ -3,7 +3,7 @@
  *
  *     anc_enhancer_create(&start, "iir", 8000, 1, 0, NULL);
  *     anc_tuner_create(&tuner, start);
- *     anc_tuner_add_pair(tuner, ANC_TRAINING, clean, frames, noisy, NULL, frames);
+ *     anc_tuner_add_pair(tuner, ANC_CASE_TRAINING, clean, frames, noisy, NULL, frames);
  *     anc_tune(&found, tuner, NULL, NULL);
  *     anc_tuner_enhancer(&tuned, tuner);
  *
@@ -26,7 +26,7 @@ anc_status anc_tuner_create(anc_tuner **tuner, const void *start);
 void anc_tuner_destroy(anc_tuner *tuner);
 
 /* The search never sees a validation case. */
-typedef enum anc_case_use { ANC_TRAINING = 0, ANC_VALIDATION = 1 } anc_case_use;
+typedef enum anc_case_use { ANC_CASE_TRAINING = 0, ANC_CASE_VALIDATION = 1 } anc_case_use;
 
 /* A case for an enhancer, at its rate and with its channels. `reference` is as long as `noisy`, or
  * NULL if the enhancer takes none. `clean` may be 5 % longer or shorter, or NULL if there are no
@@ -38,24 +38,24 @@ anc_status anc_tuner_add_pair(anc_tuner *tuner, anc_case_use use, const float *c
 /* A case for a controller: a noise (frames, I) for anc_simulate() on `plant`. The disturbance
  * stands for the clean signal, and the error for the output. */
 anc_status anc_tuner_add_noise(anc_tuner *tuner, anc_case_use use, const anc_plant *plant,
-                               const float *noise, size_t frames);
+                               const float *noise, size_t frames, size_t channels);
 
 /* Searches this option from `low` to `high`, or over its usual range if both are NaN. The name
  * "coefficients" stands for an IIR filter's, or the taps of "lms" or "nlms". If nothing is named,
  * all options that have a usual range are searched, or an IIR filter's coefficients. */
-anc_status anc_tuner_search(anc_tuner *tuner, const char *name, double low, double high);
+anc_status anc_tuner_set_range(anc_tuner *tuner, const char *name, double low, double high);
 
 /* Adds `weight` times a metric to the fitness, which is minimised: a metric that is better when
  * higher counts against it. With none, and no objective, the fitness is the metric "fitness" for an
  * enhancer and "nmse" for a controller. */
-anc_status anc_tuner_weigh(anc_tuner *tuner, const char *metric, double weight);
+anc_status anc_tuner_add_metric(anc_tuner *tuner, const char *metric, double weight);
 
 /* Adds your own measure of one case's output, lower being better. Both signals are (frames,
  * channels), and `clean` is NULL if the case has none. NaN ranks last, and a failure ends the
  * tuning with that status. */
 typedef anc_status (*anc_measure_fn)(void *user, const float *output, const float *clean,
                                      size_t frames, size_t channels, double *value);
-anc_status anc_tuner_set_objective(anc_tuner *tuner, anc_measure_fn objective, void *user);
+anc_status anc_tuner_set_measure(anc_tuner *tuner, anc_measure_fn objective, void *user);
 
 /* Searches with the optimiser `method`, or the default for NULL. The first evaluation is the
  * baseline's, and the result is never worse than that. Cancelling it from the progress callback

@@ -77,8 +77,8 @@ double anc_images_count(const anc_room *room, size_t taps)
     return count;
 }
 
-/* The images along one axis, nearest first: the squared distance in samples, and the walls' gain.
- */
+/* The images along one axis, nearest first: the squared distance in samples, and the walls'
+ * gain. */
 typedef struct {
     double *squares;
     float *gains;

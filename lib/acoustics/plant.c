@@ -296,6 +296,25 @@ size_t anc_plant_default_taps(const anc_plant *plant, double seconds)
     return (size_t)fmax(usual, margin + round(usual / 2));
 }
 
+anc_status anc_measure_secondary(const anc_plant *plant, anc_path_measures *measures)
+{
+    const anc_filters *paths = &plant->paths[ANC_PATH_SECONDARY];
+    double energy = 0, moment = 0;
+    const float *path = paths->values;
+    for (size_t p = 0; p < paths->inputs * paths->outputs; p++, path += paths->taps) {
+        for (size_t n = 0; n < paths->taps; n++) {
+            energy += (double)path[n] * path[n];
+            moment += (double)path[n] * path[n] * (double)n;
+        }
+    }
+    if (energy == 0)
+        return ANC_FAIL(ANC_ERR_SILENT,
+                        "the secondary paths are silent (all zero), so no "
+                        "loudspeaker reaches a microphone; check their measurement");
+    *measures = (anc_path_measures){energy, moment / energy + (double)paths->delay};
+    return ANC_OK;
+}
+
 static void release(void *self)
 {
     anc_plant *plant = self;

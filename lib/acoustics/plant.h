@@ -51,4 +51,12 @@ anc_status anc_plant_need_primary(const anc_plant *plant, const char *job);
  * longer than the loudspeakers' sound that the filter must wait for it. */
 size_t anc_plant_default_taps(const anc_plant *plant, double seconds);
 
+/* Of the secondary paths: their summed energy, and its mean delay in frames. */
+typedef struct {
+    double energy, delay;
+} anc_path_measures;
+
+/* Refuses silent ones. */
+anc_status anc_measure_secondary(const anc_plant *plant, anc_path_measures *measures);
+
 #endif

@@ -22,7 +22,7 @@ static const anc_filters *primary_paths(const anc_stream *stream)
     return paths->values ? paths : NULL;
 }
 
-static void layout(void *owner, anc_state *state)
+static void lay_out(void *owner, anc_state *state)
 {
     anc_stream *stream = owner;
     const anc_plant *plant = stream->plant;
@@ -36,7 +36,7 @@ static void layout(void *owner, anc_state *state)
 
 static anc_status start(anc_stream *stream)
 {
-    ANC_TRY(anc_state_create(&stream->state, "the plant's stream", layout, stream));
+    ANC_TRY(anc_state_create(&stream->state, "the plant's stream", lay_out, stream));
     if (primary_paths(stream))
         ANC_TRY(anc_convolver_start(&stream->primary, primary_paths(stream)));
     return anc_speakers_start(&stream->speakers);

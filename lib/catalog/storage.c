@@ -108,7 +108,7 @@ anc_status anc_model_bundled(anc_model **model)
     return decode((void **)model, ANC_DEPTH_STORED, bytes, sizeof bytes);
 }
 
-static anc_status anc_load_kind(void **thing, const anc_class *wanted, const char *path)
+static anc_status load_kind(void **thing, const anc_class *wanted, const char *path)
 {
     ANC_REQUIRE(thing);
     ANC_REQUIRE(path);
@@ -121,30 +121,30 @@ static anc_status anc_load_kind(void **thing, const anc_class *wanted, const cha
 
 anc_status anc_load(void **thing, const char *path)
 {
-    return anc_load_kind(thing, NULL, path);
+    return load_kind(thing, NULL, path);
 }
 
 anc_status anc_plant_load(anc_plant **plant, const char *path)
 {
-    return anc_load_kind((void **)plant, &anc_plant_class, path);
+    return load_kind((void **)plant, &anc_plant_class, path);
 }
 
 anc_status anc_ctx_load(anc_ctx **controller, const char *path)
 {
-    return anc_load_kind((void **)controller, &anc_ctx_class, path);
+    return load_kind((void **)controller, &anc_ctx_class, path);
 }
 
 anc_status anc_enhancer_load(anc_enhancer **enhancer, const char *path)
 {
-    return anc_load_kind((void **)enhancer, &anc_enhancer_class, path);
+    return load_kind((void **)enhancer, &anc_enhancer_class, path);
 }
 
 anc_status anc_opt_load(opt_ctx **optimizer, const char *path)
 {
-    return anc_load_kind((void **)optimizer, &anc_optimizer_class, path);
+    return load_kind((void **)optimizer, &anc_optimizer_class, path);
 }
 
 anc_status anc_model_load(anc_model **model, const char *path)
 {
-    return anc_load_kind((void **)model, &anc_model_class, path);
+    return load_kind((void **)model, &anc_model_class, path);
 }

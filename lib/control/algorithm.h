@@ -48,14 +48,6 @@ static inline double anc_with_care(const anc_instance *instance, double step)
                               : step;
 }
 
-/* Of the secondary paths: their summed energy, and its mean delay in frames. Refuses silent ones.
- */
-typedef struct {
-    double energy, delay;
-} anc_path_measures;
-
-anc_status anc_measure_secondary(const anc_plant *plant, anc_path_measures *measures);
-
 /* What came of a run of frames. */
 typedef struct {
     const float *error;

@@ -1,5 +1,5 @@
+/* The list of the algorithms, and the options that they share. */
 #include "control/algorithm.h"
-#include "core/error.h"
 #include "core/limit.h"
 #include "core/util.h"
 #include "dsp/multirate.h"
@@ -62,22 +62,3 @@ const anc_option_spec anc_filter_options[] = {
      .description = "The filter to start with, (I, J, taps); zeros if not given"},
     {0},
 };
-
-anc_status anc_measure_secondary(const anc_plant *plant, anc_path_measures *measures)
-{
-    const anc_filters *paths = &plant->paths[ANC_PATH_SECONDARY];
-    double energy = 0, moment = 0;
-    const float *path = paths->values;
-    for (size_t p = 0; p < paths->inputs * paths->outputs; p++, path += paths->taps) {
-        for (size_t n = 0; n < paths->taps; n++) {
-            energy += (double)path[n] * path[n];
-            moment += (double)path[n] * path[n] * (double)n;
-        }
-    }
-    if (energy == 0)
-        return ANC_FAIL(ANC_ERR_SILENT,
-                        "the secondary paths are silent (all zero), so no "
-                        "loudspeaker reaches a microphone; check their measurement");
-    *measures = (anc_path_measures){energy, moment / energy + (double)paths->delay};
-    return ANC_OK;
-}

@@ -14,8 +14,8 @@
 #include "core/error.h"
 #include "core/util.h"
 #include "dsp/analysis.h"
+#include "dsp/conjugate.h"
 #include "dsp/correlation.h"
-#include "dsp/gradients.h"
 #include "dsp/samples.h"
 
 #define BLOCK_SECONDS 0.1
@@ -30,13 +30,13 @@ enum { MOST_CARE = 3, BINS_PER_PIECE = 1024 };
 typedef struct {
     anc_block_energies energies;
     anc_judgement judgement;
-    anc_gradients_step step;
-    double remembered; /* the reference's energy in the memory */
-    double scale;      /* of this block's share in it */
-    double effort,
-        wanted_effort;   /* that the columns were made for, and are to be in the next block */
-    double added_effort; /* since the last block */
-    bool makes_columns;  /* in this block */
+    anc_conjugate_step step;
+    double remembered;             /* the reference's energy in the memory */
+    double scale;                  /* of this block's share in it */
+    double effort;                 /* that the columns were made for */
+    double wanted_effort;          /* in the next block */
+    double added_effort;           /* since the last block */
+    bool makes_columns;            /* in this block */
     double output, earlier_output; /* powers of the filter, and of the one before */
     double echo;
 } progress;
@@ -48,13 +48,13 @@ typedef struct {
 
     size_t past; /* the frames before a block that reach it */
     progress *now;
-    anc_gradients solver;         /* its solution is the filter times the paths' gain */
+    anc_conjugate solver;         /* its solution is the filter times the paths' gain */
     anc_complex *whole, *earlier; /* [I][bin]: the reference with the last block, and without */
-    anc_complex *outputs,
-        *pulls;              /* [J][bin]: what the filter gives, and what the errors ask of it */
-    double *powers;          /* [I]: each reference's energy in the last block */
-    float *responses;        /* [I][J][bin]: the filters' squared magnitudes */
-    float *gradient, *moved; /* as the filter */
+    anc_complex *outputs;         /* [J][bin]: what the filter gives */
+    anc_complex *pulls;           /* and what the errors ask of it */
+    double *powers;               /* [I]: each reference's energy in the last block */
+    float *responses;             /* [I][J][bin]: the filters' squared magnitudes */
+    float *gradient, *moved;      /* as the filter */
     double complex *matrix;
 } automatic;
 
@@ -243,7 +243,7 @@ static void judge(void *owner, size_t piece)
         self->learner.blocks.clock->left = 0;
         return;
     }
-    now->scale = now->remembered == 0 && now->judgement.worth > 0 ? anc_larger(0.5 / fade, 1) : 1;
+    now->scale = now->remembered == 0 && now->judgement.worth > 0 ? anc_fmax(0.5 / fade, 1) : 1;
     anc_judge_block(&now->judgement, &now->energies, now->remembered, fade);
     if (now->output > 0 && now->earlier_output > 0)
         anc_judge_growth(&now->judgement, &now->energies, now->output / now->earlier_output,
@@ -264,7 +264,7 @@ static void find_gradient(void *owner, size_t filter)
 {
     const automatic *self = owner;
     const anc_blocks *blocks = &self->learner.blocks;
-    const anc_gradients *solver = &self->solver;
+    const anc_conjugate *solver = &self->solver;
     const size_t speakers = plant_of(self)->speakers, i = filter / speakers, j = filter % speakers;
     const size_t bins = blocks->bins, taps = solver->taps;
     const double block_share = (double)blocks->block / (double)(blocks->block + self->past);
@@ -326,20 +326,20 @@ static void begin_solving(void *owner, size_t piece)
     (void)piece;
     const automatic *self = owner;
     self->now->echo = anc_kernels->dot(self->gradient, self->moved, unknowns(self));
-    self->now->step = (anc_gradients_step){0};
+    self->now->step = (anc_conjugate_step){0};
     memcpy(self->moved, self->solver.solution, unknowns(self) * sizeof(float));
 }
 
 static size_t solver_pieces(const void *owner)
 {
     const automatic *self = owner;
-    return self->iterations * anc_gradients_pieces(&self->solver);
+    return self->iterations * anc_conjugate_pieces(&self->solver);
 }
 
 static void solve(void *owner, size_t piece)
 {
     const automatic *self = owner;
-    anc_gradients_piece(&self->solver, piece % anc_gradients_pieces(&self->solver));
+    anc_conjugate_piece(&self->solver, piece % anc_conjugate_pieces(&self->solver));
 }
 
 /* Starts from the coefficients, with nothing remembered. */
@@ -413,9 +413,7 @@ static anc_status configure(void *owner)
     const anc_plant *plant = plant_of(self);
     anc_blocks *blocks = &self->learner.blocks;
     self->past = self->learner.base.taps + anc_filters_length(&plant->paths[ANC_PATH_SECONDARY]);
-    self->learner.base.span = self->learner.base.block = ANC_GRID;
-    blocks->phases = phases;
-    blocks->block = ANC_GRID * (size_t)ceil(BLOCK_SECONDS * plant->rate / ANC_GRID);
+    anc_blocks_configure(self, phases, BLOCK_SECONDS);
     blocks->size = anc_fft_size(2 * self->past + blocks->block);
     return ANC_OK;
 }
@@ -423,12 +421,12 @@ static anc_status configure(void *owner)
 static void lay_out(void *owner, anc_state *state)
 {
     automatic *self = owner;
-    anc_gradients *solver = &self->solver;
+    anc_conjugate *solver = &self->solver;
     const anc_state_spec *row = &anc_blocks_state[ANC_BLOCKS_MEMORY];
     anc_blocks_layout(owner, state);
     const size_t i = plant_of(self)->references, j = plant_of(self)->speakers;
     const size_t bins = self->learner.blocks.bins;
-    *solver = (anc_gradients){&self->learner.blocks.fft,
+    *solver = (anc_conjugate){&self->learner.blocks.fft,
                               self->learner.base.taps,
                               {.order = i},
                               {.order = j},

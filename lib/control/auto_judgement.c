@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#define EVIDENCE                                                                                   \
-    0.03 /* the sound's share of the disturbance at which a block settles half the worth */
+/* The sound's share of the disturbance at which a block settles half the worth. */
+#define EVIDENCE 0.03
 #define WORTHLESS 0.3
 #define WORTHY 0.8
 
@@ -30,7 +30,7 @@
 
 static double error_of(const anc_block_energies *block)
 {
-    return anc_larger(block->disturbance + 2 * block->cross + block->sound, 0);
+    return anc_fmax(block->disturbance + 2 * block->cross + block->sound, 0);
 }
 
 void anc_judge_block(anc_judgement *judgement, const anc_block_energies *block, double remembered,
@@ -53,8 +53,8 @@ void anc_judge_block(anc_judgement *judgement, const anc_block_energies *block, 
     judgement->weight = error > most ? most / error : 1;
     judgement->usual_error += ERROR_STEP * (fmin(error, most) - judgement->usual_error);
 
-    const double drifted = DRIFT_FADE * anc_larger(judgement->drift - CHANCE_DRIFT, 0);
-    judgement->kept = anc_larger(1 - loudness * fade - drifted, LEAST_KEPT);
+    const double drifted = DRIFT_FADE * anc_fmax(judgement->drift - CHANCE_DRIFT, 0);
+    judgement->kept = anc_fmax(1 - loudness * fade - drifted, LEAST_KEPT);
     if (is_harmful && judgement->drift > -CHANCE_DRIFT)
         judgement->kept = LEAST_KEPT;
 }
@@ -73,8 +73,8 @@ void anc_judge_growth(anc_judgement *judgement, const anc_block_energies *block,
     if (block->disturbance > 0)
         judgement->left +=
             LEFT_STEP * (log(error_of(block) / block->disturbance + 1e-9) - judgement->left);
-    judgement->worst = anc_larger(judgement->left, judgement->worst);
-    judgement->growth = anc_larger(judgement->growth + log(growth), 0);
+    judgement->worst = anc_fmax(judgement->left, judgement->worst);
+    judgement->growth = anc_fmax(judgement->growth + log(growth), 0);
     judgement->calm += seconds;
     const bool has_paid =
         judgement->left < judgement->worst + log(PAID) || judgement->worth < WORTHY;

@@ -16,6 +16,14 @@ static size_t ring_length(const anc_blocks *blocks)
     return blocks->size + blocks->block;
 }
 
+void anc_blocks_configure(void *owner, const anc_phase *phases, double block_seconds)
+{
+    anc_block_learner *self = owner;
+    self->base.span = self->base.block = ANC_GRID;
+    self->blocks.phases = phases;
+    self->blocks.block = ANC_GRID * (size_t)ceil(block_seconds * self->base.plant->rate / ANC_GRID);
+}
+
 void anc_blocks_layout(void *owner, anc_state *state)
 {
     anc_block_learner *self = owner;
@@ -158,14 +166,6 @@ void anc_blocks_reference(const anc_blocks *blocks, size_t reference, size_t cou
 float *anc_blocks_mic(const anc_blocks *blocks, size_t mic)
 {
     return blocks->mics + (2 * mic + 1) * blocks->block - blocks->clock->half;
-}
-
-double anc_centre(float *samples, size_t count)
-{
-    const float mean = anc_analysis_kernels->sum(samples, count) / (float)count;
-    for (size_t n = 0; n < count; n++)
-        samples[n] -= mean;
-    return anc_kernels->dot(samples, samples, count);
 }
 
 void anc_blocks_project(const anc_block_learner *self, size_t mic, anc_complex *sums)

@@ -22,9 +22,9 @@ typedef struct {
 } anc_blocks_clock;
 
 typedef struct {
-    /* Set by the owner before the layout. The block is a multiple of the grid. */
     const anc_phase *phases;
-    size_t block, size;
+    size_t block; /* a multiple of the grid */
+    size_t size;  /* of the FFT; set by the owner before the layout */
 
     anc_fft fft;
     size_t bins;
@@ -47,6 +47,7 @@ typedef struct {
     anc_blocks blocks;
 } anc_block_learner;
 
+void anc_blocks_configure(void *owner, const anc_phase *phases, double block_seconds);
 void anc_blocks_layout(void *owner, anc_state *state);
 anc_status anc_blocks_start(void *owner);
 void anc_blocks_take_paths(void *owner);
@@ -77,8 +78,5 @@ size_t anc_each_reference(const void *owner);
 size_t anc_each_filter(const void *owner);
 size_t anc_each_mic(const void *owner);
 size_t anc_just_once(const void *owner);
-
-/* Takes the mean off, and gives the energy that is left. */
-double anc_centre(float *samples, size_t count);
 
 #endif

@@ -67,7 +67,17 @@ static anc_status settle_taps(anc_instance *instance, double seconds)
     return anc_check_count("taps", taps, ANC_MAX_TAPS);
 }
 
-static void layout(void *owner, anc_state *state)
+/* Refuses what is plainly too large, before the paths are copied with their slack. The filter is
+ * held at least once, and those paths as they are, as changes and as spectra of twice the size. */
+static anc_status check_least_size(const anc_instance *instance, const anc_plant *plant)
+{
+    const double filter = (double)plant->references * (double)instance->taps;
+    const double paths = 4 * (double)plant->mics * instance->slack * plant->rate;
+    return anc_check_bytes("the controller",
+                           (double)plant->speakers * (filter + paths) * sizeof(float));
+}
+
+static void lay_out(void *owner, anc_state *state)
 {
     anc_ctx *controller = owner;
     anc_estimate_layout(&controller->estimate, state);
@@ -90,13 +100,15 @@ static anc_status build(anc_ctx *controller, const anc_plant *plant, const anc_o
         instance->limit = plant->drive.limit;
     if (isnan(instance->slack))
         instance->slack = instance->modelling ? DEFAULT_SLACK_SECONDS : 0;
+    ANC_TRY(check_least_size(instance, plant));
     ANC_TRY(anc_estimate_create(&controller->estimate, instance));
     instance->plant = controller->estimate.seen;
     ANC_TRY(settle_taps(instance, algorithm->filter_seconds));
     ANC_TRY(algorithm->configure(instance));
     ANC_TRY(anc_front_check(controller));
 
-    ANC_TRY(anc_state_create(&controller->state, "the controller", layout, controller));
+    ANC_TRY(
+        anc_state_create_from(&controller->state, "the controller", lay_out, controller, options));
     ANC_TRY(anc_shell_start(controller));
     ANC_TRY(anc_front_start(controller));
     if (algorithm->start)
@@ -151,9 +163,12 @@ anc_status anc_ctx_estimate(anc_plant **plant, const anc_ctx *controller)
 anc_status anc_ctx_reset(anc_ctx *controller, int keep_learned)
 {
     ANC_REQUIRE(controller);
+    anc_offer_take_at_once(controller);
     publish(controller);
     if (!keep_learned && controller->algorithm->adapt)
-        anc_state_clear(&controller->state, true);
+        anc_state_clear_table(&controller->state, controller->algorithm->state);
+    if (!keep_learned && controller->instance->modelling)
+        anc_state_clear_table(&controller->state, anc_estimate_state);
     anc_state_clear(&controller->state, false);
     anc_ctx_take_paths(controller);
     anc_ctx_adopt(controller);
@@ -268,9 +283,11 @@ static void describe(const void *self, anc_depth depth, anc_record *record)
 static anc_status restore_state(anc_ctx *controller, anc_depth depth, const anc_record *record)
 {
     ANC_TRY(anc_state_restore(&controller->state, ANC_DEPTH_STORED, record));
+    if (depth == ANC_DEPTH_STORED)
+        ANC_TRY(check_stored(controller));
     anc_ctx_take_paths(controller);
     anc_ctx_adopt(controller);
-    return depth == ANC_DEPTH_STORED ? check_stored(controller)
+    return depth == ANC_DEPTH_STORED ? ANC_OK
                                      : anc_state_restore(&controller->state, depth, record);
 }
 
@@ -299,7 +316,7 @@ static anc_status restore(void **self, anc_depth depth, const anc_record *record
     ANC_TRY(anc_record_expect(record, "algorithm", ANC_VALUE_TEXT, 1, &algorithm));
     ANC_TRY(anc_object_restore_within((void **)&plant, &anc_plant_class, record));
     anc_ctx *controller = NULL;
-    anc_options all = {0};
+    anc_options all = {.source = record};
     anc_status status = restore_options(&all, algorithm->data, record, options);
     if (status == ANC_OK)
         status = anc_ctx_create(&controller, algorithm->data, plant, &all);

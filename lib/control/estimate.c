@@ -11,11 +11,6 @@ const anc_state_spec anc_estimate_state[] = {
     {0},
 };
 
-static size_t value_count(const anc_filters *paths)
-{
-    return paths->inputs * paths->outputs * paths->taps;
-}
-
 static void write_current(const anc_estimate *estimate)
 {
     for (size_t kind = 0; kind < ANC_PATH_COUNT; kind++) {
@@ -24,7 +19,7 @@ static void write_current(const anc_estimate *estimate)
         for (size_t p = 0; values && p < paths->inputs * paths->outputs; p++)
             anc_filters_read(&estimate->given->paths[kind], p / paths->outputs, p % paths->outputs,
                              0, paths->taps, values + p * paths->taps);
-        for (size_t n = 0; values && estimate->changes[kind] && n < value_count(paths); n++)
+        for (size_t n = 0; values && estimate->changes[kind] && n < anc_filters_count(paths); n++)
             values[n] += estimate->changes[kind][n];
     }
 }
@@ -44,7 +39,7 @@ static void copy_secondary(const anc_plant *to, const anc_plant *from)
 {
     const anc_filters *paths = &from->paths[ANC_PATH_SECONDARY];
     memcpy((float *)to->paths[ANC_PATH_SECONDARY].values, paths->values,
-           value_count(paths) * sizeof(float));
+           anc_filters_count(paths) * sizeof(float));
 }
 
 /* With an internal model, each microphone gives a reference. */

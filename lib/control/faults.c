@@ -166,8 +166,8 @@ static size_t count_clipped(const float *samples, size_t stride, size_t frames)
 {
     float top = *samples, bottom = *samples;
     for (size_t t = 0; t < frames; t++) {
-        top = anc_greater(samples[t * stride], top);
-        bottom = anc_lesser(samples[t * stride], bottom);
+        top = anc_fmaxf(samples[t * stride], top);
+        bottom = anc_fminf(samples[t * stride], bottom);
     }
     size_t count = 0;
     for (size_t t = 0; t < frames; t++)
@@ -226,8 +226,8 @@ static ptrdiff_t find_slip(const anc_path_fit *fit)
     return (ptrdiff_t)place - (ptrdiff_t)(place > fft->size / 2 ? fft->size : 0);
 }
 
-/* Whether the peaks are lower than the paths give. That finds clipping which a filter has smoothed.
- */
+/* Whether the peaks are lower than the paths give. That finds clipping which a filter has
+ * smoothed. */
 static bool is_bent(const anc_path_fit *fit)
 {
     double second = 0, fourth = 0, sixth = 0, along = 0;

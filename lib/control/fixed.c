@@ -22,7 +22,7 @@ static anc_status configure(void *self)
     return ANC_OK;
 }
 
-static void layout(void *self, anc_state *state)
+static void lay_out(void *self, anc_state *state)
 {
     fixed *filter = self;
     const size_t shape[] = {filter->base.plant->references, filter->base.plant->speakers,
@@ -62,7 +62,7 @@ const anc_algorithm anc_fixed = {
     .state = state_table,
     .size = sizeof(fixed),
     .configure = configure,
-    .layout = layout,
+    .layout = lay_out,
     .start = start,
     .release = release,
     .render = render,

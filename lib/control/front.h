@@ -33,7 +33,7 @@ typedef struct {
 
 extern const anc_state_spec anc_front_state[];
 
-/* Before the algorithm is configured: refuses options that do not go together. */
+/* Once the algorithm is configured: refuses options that do not go together. */
 anc_status anc_front_check(const anc_ctx *controller);
 
 void anc_front_layout(anc_ctx *controller, anc_state *state);

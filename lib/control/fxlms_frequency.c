@@ -91,20 +91,20 @@ static void find_steps(void *owner, size_t piece)
     const float kept = (float)exp(-fmin(seconds / POWER_SECONDS, 0.5 / (double)self->partitions));
     float *smooth = self->smooth + REACH;
     for (size_t bin = 0; bin < bins; bin++)
-        smooth[bin] = anc_greater(self->powers[bin], kept * smooth[bin]);
+        smooth[bin] = anc_fmaxf(self->powers[bin], kept * smooth[bin]);
     const double mean = anc_analysis_kernels->sum(smooth, bins) / (double)bins;
-    self->now->peak = anc_larger(mean, self->now->peak * exp(-seconds / PEAK_SECONDS));
+    self->now->peak = anc_fmax(mean, self->now->peak * exp(-seconds / PEAK_SECONDS));
     const float floor =
-        (float)(self->floor * anc_larger(mean, PEAK_SHARE * self->now->peak)) + LEAST_POWER;
+        (float)(self->floor * anc_fmax(mean, PEAK_SHARE * self->now->peak)) + LEAST_POWER;
     const double frames = (double)(self->turn * blocks->block) + 2 * blocks->delay;
-    const double overlap = anc_larger((double)base->taps / (double)blocks->size, 1);
+    const double overlap = anc_fmax((double)base->taps / (double)blocks->size, 1);
     const double wanted = self->now->is_shrinking ? 0 : anc_with_care(base, self->step);
     const float step = (float)(wanted / (frames * overlap * blocks->gain));
     self->now->is_shrinking = false;
     for (size_t bin = 0; bin < bins; bin++) {
         float most = 0;
         for (size_t n = 0; n <= (size_t)2 * REACH; n++)
-            most = anc_greater(self->smooth[bin + n], most);
+            most = anc_fmaxf(self->smooth[bin + n], most);
         self->steps[bin] = -step / (most + floor);
     }
 }
@@ -175,9 +175,7 @@ static anc_status configure(void *owner)
     const anc_instance *base = owner;
     anc_blocks *blocks = &self->learner.blocks;
     const size_t path = anc_filters_length(&base->plant->paths[ANC_PATH_SECONDARY]);
-    self->learner.base.span = self->learner.base.block = ANC_GRID;
-    blocks->phases = phases;
-    blocks->block = ANC_GRID * (size_t)ceil(BLOCK_SECONDS * base->plant->rate / ANC_GRID);
+    anc_blocks_configure(self, phases, BLOCK_SECONDS);
     blocks->size = anc_fft_size(blocks->block + anc_min(blocks->block, base->taps) + path);
     self->partitions = anc_divide_up(base->taps, blocks->block);
     self->turn = anc_min(self->partitions, LONGEST_TURN);

@@ -26,7 +26,7 @@ static const anc_option_spec options_table[] = {
     {0},
 };
 
-static void layout(void *owner, anc_state *state)
+static void lay_out(void *owner, anc_state *state)
 {
     masking *self = owner;
     const size_t mics = self->core.base.plant->mics;
@@ -66,7 +66,7 @@ const anc_algorithm anc_pml_fxlms = {
     .size = sizeof(masking),
     .winds_up = true,
     .configure = anc_fxlms_configure,
-    .layout = layout,
+    .layout = lay_out,
     .start = anc_fxlms_start,
     .take_paths = anc_fxlms_take_paths,
     .adapt = adapt,

@@ -23,7 +23,7 @@ static anc_status configure(void *owner)
     return anc_fxlms_configure(owner);
 }
 
-static void layout(void *owner, anc_state *state)
+static void lay_out(void *owner, anc_state *state)
 {
     modified *self = owner;
     anc_fxlms_layout(owner, state);
@@ -48,7 +48,7 @@ const anc_algorithm anc_modified_fxlms = {
     .size = sizeof(modified),
     .needs_output = true,
     .configure = configure,
-    .layout = layout,
+    .layout = lay_out,
     .start = anc_fxlms_start,
     .take_paths = anc_fxlms_take_paths,
     .adapt = adapt,

@@ -19,8 +19,8 @@ typedef struct {
 
 static const anc_option_spec options_table[] = {
     ANC_FXLMS_OPTIONS(ANC_DELAYED_STEP),
-    {ANC_OPTION(saturating, saturation, REAL), .initial = NAN, .above_min = true, .max = INFINITY,
-     .derived = "the plant's",
+    {ANC_OPTION(saturating, saturation, REAL), .initial = NAN, .min = ANC_LEAST_SATURATION,
+     .max = INFINITY, .derived = "the plant's",
      .description = "The loudspeaker's eta squared; infinity is plain FxLMS"},
     {0},
 };
@@ -36,7 +36,7 @@ static anc_status configure(void *owner)
     return anc_fxlms_configure(owner);
 }
 
-static void layout(void *owner, anc_state *state)
+static void lay_out(void *owner, anc_state *state)
 {
     saturating *self = owner;
     const anc_plant *plant = self->core.base.plant;
@@ -103,7 +103,7 @@ const anc_algorithm anc_thf_fxlms = {
     .needs_output = true,
     .winds_up = true,
     .configure = configure,
-    .layout = layout,
+    .layout = lay_out,
     .start = start,
     .take_paths = take_paths,
     .adapt = adapt,

@@ -83,7 +83,7 @@ static double rebuilt_of(const anc_levels *levels)
 /* A wrong plant howls where it has a notch, and so claims little sound. */
 static double most_sound(const anc_levels *levels)
 {
-    return anc_larger(levels->sound, MODEST * levels->drive);
+    return anc_fmax(levels->sound, MODEST * levels->drive);
 }
 
 /* Whether the error is largely the loudspeakers' sound, whatever its gain and sign. */
@@ -129,18 +129,18 @@ static void follow_baseline(anc_guard_state *guard, const anc_guard_setting *set
     if (brief->reference == 0)
         return;
     const double sound = setting->is_blind
-                             ? anc_larger(brief->sound, guard->recent.sound)
-                             : anc_larger(most_sound(brief), most_sound(&guard->recent));
+                             ? anc_fmax(brief->sound, guard->recent.sound)
+                             : anc_fmax(most_sound(brief), most_sound(&guard->recent));
     const bool is_quiet = sound < QUIET * brief->error;
     guard->heard += seconds;
     if (guard->heard < OPENING + setting->arrival) {
         const double noise = brief->sound < MODEST * brief->error ? brief->error
                              : brief->error < brief->sound        ? noise_in(brief)
                                                                   : 0;
-        baseline->error = anc_larger(noise, baseline->error);
+        baseline->error = anc_fmax(noise, baseline->error);
         if (brief->sound < MODEST * brief->error)
-            baseline->pinned = anc_larger(brief->pinned, baseline->pinned);
-        baseline->reference = anc_larger(brief->reference, baseline->reference);
+            baseline->pinned = anc_fmax(brief->pinned, baseline->pinned);
+        baseline->reference = anc_fmax(brief->reference, baseline->reference);
     } else if (is_quiet && setting->is_blind && brief->error > baseline->error) {
         *baseline = *brief;
     } else if (is_quiet) {
@@ -205,7 +205,7 @@ static int suspect_by_baseline(const anc_guard_state *guard, const anc_guard_set
     if (!is_in_step(now))
         return is_strong && has_risen(guard, setting, noise, patience) ? AGAINST_ITS_PLANT
                                                                        : NO_SUSPICION;
-    const double peak = noise_for(guard, anc_larger(brief->reference, now->reference));
+    const double peak = noise_for(guard, anc_fmax(brief->reference, now->reference));
     if (brief->error > SUDDEN * peak || (is_strong && now->error > FAR_LOUDER * noise)) {
         *patience = 0;
         return AGAINST_ITS_PLANT;
@@ -239,9 +239,9 @@ static void watch(anc_guard_state *guard, const anc_guard_setting *setting, doub
     double patience = 0;
     const int suspicion = suspect(guard, setting, &patience);
     guard->doubt = suspicion ? guard->doubt + seconds / (patience + seconds)
-                             : anc_larger(guard->doubt - seconds / PATIENCE, 0);
+                             : anc_fmax(guard->doubt - seconds / PATIENCE, 0);
     guard->calm += seconds;
-    guard->warning = anc_larger(guard->warning - seconds, 0);
+    guard->warning = anc_fmax(guard->warning - seconds, 0);
     if (guard->doubt >= 1) {
         guard->suspicion = suspicion;
         guard->before = guard->recent;
@@ -341,7 +341,7 @@ bool anc_guard_judge(anc_guard_state *guard, const anc_guard_setting *setting,
     smooth(&guard->brief, levels, seconds / (BRIEF + seconds));
     smooth(&guard->recent, levels, seconds / (RECENT + seconds));
     guard->loudest =
-        anc_larger(guard->recent.reference, guard->loudest * LOUDEST / (LOUDEST + seconds));
+        anc_fmax(guard->recent.reference, guard->loudest * LOUDEST / (LOUDEST + seconds));
     guard->usual +=
         seconds / (fmin(guard->heard, USUAL) + seconds) * (levels->reference - guard->usual);
     guard->age += seconds;

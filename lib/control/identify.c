@@ -5,7 +5,6 @@
 #include "core/check.h"
 #include "core/error.h"
 #include "core/options.h"
-#include "core/random.h"
 #include "core/util.h"
 #include "dsp/analysis.h"
 #include "dsp/samples.h"
@@ -16,49 +15,8 @@
 #include <stdio.h>
 
 #define DEFAULT_SECONDS 0.128
-#define RISE_SECONDS 0.02
 #define COHERENCE_HERTZ 16
 enum { FRAMES_A_TAP = 6 };
-
-typedef struct {
-    size_t rate;
-    double level;
-    uint64_t seed;
-} excitation_settings;
-
-static const anc_option_spec excitation_table[] = {
-    {ANC_RATE_OPTION(excitation_settings), .initial = 16000, .description = "Sample rate"},
-    {ANC_OPTION(excitation_settings, level, REAL), .unit = "RMS", .initial = 0.05,
-     .above_min = true, .max = 0.57, .description = "Its peaks are 1.73 times this"},
-    {ANC_SEED_OPTION(excitation_settings, "the noise")},
-    {0},
-};
-
-const anc_signature anc_excitation_signature = {
-    "excitation", "Noise to play for identify", {excitation_table}};
-
-anc_status anc_excitation(anc_result **result, size_t speakers, double seconds,
-                          const anc_options *options)
-{
-    ANC_REQUIRE(result);
-    excitation_settings given;
-    ANC_TRY(anc_options_parse(options, &anc_excitation_signature, (void *[]){&given}));
-    ANC_TRY(anc_check_count("loudspeakers", speakers, ANC_MAX_SPEAKERS));
-    if (!(seconds > 0))
-        return ANC_FAIL(ANC_ERR_ARGUMENT, "seconds is %g; it must be above 0", seconds);
-    const double rate = (double)given.rate, length = round(seconds * rate);
-    ANC_TRY(anc_check_bytes("the excitation", length * (double)speakers * sizeof(float)));
-    anc_record record = {0};
-    anc_random random = anc_random_start(given.seed, ANC_MAX_SPEAKERS);
-    float *samples = anc_record_audio(&record, "samples", (size_t)length, speakers);
-    for (size_t t = 0; samples && t < (size_t)length; t++) {
-        const double peak = sqrt(3) * given.level * fmin((double)t / rate / RISE_SECONDS, 1);
-        for (size_t j = 0; j < speakers; j++)
-            *samples++ = (float)(peak * (2 * anc_random_uniform(&random) - 1));
-    }
-    anc_record_integer(&record, "rate", given.rate);
-    return anc_record_finish(&record, ANC_OK, result);
-}
 
 typedef struct {
     size_t taps;
@@ -94,6 +52,7 @@ typedef struct {
     anc_record copies, record;
     anc_text warning;
     anc_job job;
+    size_t fitted; /* channels so far */
     anc_path_fit excited, disturbed;
     anc_welch welch;
 } identification;
@@ -113,6 +72,30 @@ static anc_status take_sound(identification *self, const anc_entry *entry, sound
     return ANC_OK;
 }
 
+static anc_status plan_fit(identification *self, anc_path_fit *fit, const sound *input,
+                           size_t frames, const char *what)
+{
+    const size_t taps = self->settings.taps;
+    const size_t least = anc_max(taps * (FRAMES_A_TAP * input->channels + 1), 1024);
+    if (frames < least)
+        return ANC_FAIL(ANC_ERR_SHORT,
+                        "%s is too short: %zu frames, where %zu taps from %zu channels need %zu; "
+                        "record for longer, or give fewer taps",
+                        what, frames, taps, input->channels, least);
+    *fit = (anc_path_fit){input->channels, taps, frames, .job = &self->job};
+    return ANC_OK;
+}
+
+static anc_status check_same(const char *name, const sound *one, const char *other_name,
+                             const sound *other)
+{
+    if (!one->samples || !other->samples || one->channels == other->channels)
+        return ANC_OK;
+    return ANC_FAIL(ANC_ERR_MISMATCH,
+                    "%s has %zu channels, but %s has %zu; give the same microphones", name,
+                    one->channels, other_name, other->channels);
+}
+
 static anc_status take_options(identification *self)
 {
     settings *given = &self->settings;
@@ -126,27 +109,30 @@ static anc_status take_options(identification *self)
     const size_t references = anc_max(self->reference.channels, self->noise_reference.channels);
     if (references)
         ANC_TRY(anc_check_count("references", references, ANC_MAX_REFERENCES));
-    if (given->noise_error)
-        ANC_TRY(anc_check_channels("noise_error", self->noise_error.channels,
-                                   self->recorded.channels, "microphone"));
-    if (given->noise_error && given->reference)
-        ANC_TRY(anc_check_channels("noise_reference", self->noise_reference.channels,
-                                   self->reference.channels, "reference"));
-    return ANC_OK;
+    ANC_TRY(check_same("noise_error", &self->noise_error, "what was recorded", &self->recorded));
+    return check_same("noise_reference", &self->noise_reference, "reference", &self->reference);
 }
 
-static anc_status start_fit(identification *self, anc_path_fit *fit, const sound *input,
-                            size_t frames, const char *what)
+static anc_status plan_fits(identification *self)
 {
-    const size_t taps = self->settings.taps;
-    const size_t least = anc_max(taps * (FRAMES_A_TAP * input->channels + 1), 1024);
-    if (frames < least)
-        return ANC_FAIL(ANC_ERR_ARGUMENT,
-                        "%s is too short: %zu frames, where %zu taps from %zu channels need %zu; "
-                        "record for longer, or give fewer taps",
-                        what, frames, taps, input->channels, least);
-    *fit = (anc_path_fit){input->channels, taps, frames, .job = &self->job};
-    return anc_path_fit_start(fit, input->samples);
+    size_t frames = anc_min(self->played.frames, self->recorded.frames);
+    if (self->reference.samples)
+        frames = anc_min(frames, self->reference.frames);
+    ANC_TRY(plan_fit(self, &self->excited, &self->played, frames, "the excitation"));
+    if (!self->noise_error.samples)
+        return ANC_OK;
+    return plan_fit(self, &self->disturbed, &self->noise_reference,
+                    anc_min(self->noise_reference.frames, self->noise_error.frames), "the noise");
+}
+
+static anc_status run_fit(identification *self, anc_path_fit *fit, const sound *heard,
+                          size_t channel)
+{
+    const size_t all =
+        self->recorded.channels + self->reference.channels + self->noise_error.channels;
+    const double done = (double)self->fitted++ / (double)all;
+    anc_job_span(&self->job, done, done);
+    return anc_path_fit_run(fit, heard->samples + channel, heard->channels);
 }
 
 static float *add_paths(identification *self, const char *name, size_t inputs, size_t outputs)
@@ -176,7 +162,7 @@ static anc_status fit_channel(identification *self, const sound *heard, size_t k
     anc_path_fit *fit = &self->excited;
     bool is_heard = false;
     ptrdiff_t slip;
-    ANC_TRY(anc_path_fit_run(fit, heard->samples + k, heard->channels));
+    ANC_TRY(run_fit(self, fit, heard, k));
     ANC_TRY(anc_check_delay(fit, what, &slip));
     for (size_t j = 0; j < fit->inputs; j++) {
         if (anc_has_trace(fit, j)) {
@@ -256,8 +242,7 @@ static anc_status find_primary(identification *self)
     anc_path_fit *fit = &self->disturbed;
     const sound *error = &self->noise_error;
     const size_t mics = error->channels;
-    ANC_TRY(start_fit(self, fit, &self->noise_reference,
-                      anc_min(self->noise_reference.frames, error->frames), "the noise"));
+    ANC_TRY(anc_path_fit_start(fit, self->noise_reference.samples));
     ANC_TRY(anc_welch_create(&self->welch, anc_fft_size((size_t)self->rate / COHERENCE_HERTZ)));
     const size_t bins = self->welch.fft.bins;
     float *paths = add_paths(self, "primary", fit->inputs, mics);
@@ -267,7 +252,7 @@ static anc_status find_primary(identification *self)
                                          (size_t[]){mics, bins}, NULL);
     ANC_TRY(self->record.status);
     for (size_t k = 0; k < mics; k++) {
-        ANC_TRY(anc_path_fit_run(fit, error->samples + k, mics));
+        ANC_TRY(run_fit(self, fit, error, k));
         if (!(fit->left_unseen < fit->energy))
             return ANC_FAIL(ANC_ERR_SILENT,
                             "the noise at microphone %zu is silent, or has no trace of what the "
@@ -284,12 +269,10 @@ static anc_status find_primary(identification *self)
 
 static anc_status identify(identification *self)
 {
-    size_t frames = anc_min(self->played.frames, self->recorded.frames);
     ANC_TRY(take_options(self));
-    if (self->reference.samples)
-        frames = anc_min(frames, self->reference.frames);
-    self->job.to = 0;
-    ANC_TRY(start_fit(self, &self->excited, &self->played, frames, "the excitation"));
+    ANC_TRY(plan_fits(self));
+    anc_job_span(&self->job, 0, 0);
+    ANC_TRY(anc_path_fit_start(&self->excited, self->played.samples));
     ANC_TRY(anc_check_excitation(&self->excited));
     anc_note_repeats(&self->excited, &self->warning);
     ANC_TRY(find_secondary(self));

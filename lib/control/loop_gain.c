@@ -115,6 +115,6 @@ double anc_loop_gain_update(anc_loop_gain *gain, const float *history, size_t re
         earlier += anc_kernels->dot(history, history, older);
     }
     const double worst = anc_kernels->largest_product(spectrum, gain->weights, gain->bins);
-    *gain->worst = anc_larger(recent > 0 ? worst / recent : 0, HOLD * *gain->worst);
+    *gain->worst = anc_fmax(recent > 0 ? worst / recent : 0, HOLD * *gain->worst);
     return *gain->worst * (recent + earlier) / (double)window;
 }

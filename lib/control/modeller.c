@@ -1,6 +1,5 @@
 #include "control/modeller.h"
 
-#include "control/blocks.h"
 #include "core/error.h"
 #include "core/util.h"
 #include "dsp/analysis.h"
@@ -18,10 +17,10 @@
 #define FAR_LOUDER 2.0
 #define DOUBTFUL 0.8 /* a fit below this may be the start of a jump */
 #define CHANCE 2.5F  /* a band's difference over what chance gives, in power */
-#define LEAST_RESIDUAL                                                                             \
-    0.3 /* of the probe's sound; a quiet past must not outweigh what follows a jump */
-#define MOST_CHANCE                                                                                \
-    0.1 /* of the paths' power, in a band that is mended; under a tone there is more */
+/* Of the probe's sound: a quiet past must not outweigh what follows a jump. */
+#define LEAST_RESIDUAL 0.3
+/* Of the paths' power, in a band that is mended. Under a tone there is more. */
+#define MOST_CHANCE 0.1
 #define WORTH_MENDING 1e-3
 enum { SHORT, LONG, MENDING_BLOCKS = 16, BANDS = 128, CELLS = 4 };
 
@@ -120,9 +119,8 @@ static void make_probes(const anc_modeller *self)
             const uint64_t signs = anc_random_bits(&self->clock->random);
             const float size = sqrtf(self->shapes[bin] / (float)(2 * self->size));
             const bool is_real = bin == 0 || bin + 1 == bins;
-            self->fft.spectrum[bin] = (anc_complex){signs & 1 ? size : -size, is_real     ? 0
-                                                                              : signs & 2 ? size
-                                                                                          : -size};
+            const float re = signs & 1 ? size : -size, im = signs & 2 ? size : -size;
+            self->fft.spectrum[bin] = (anc_complex){re, is_real ? 0 : im};
         }
         anc_fft_inverse(&self->fft);
         memcpy(self->probes + j * (self->size + self->block) + self->size, self->fft.signal,
@@ -140,7 +138,7 @@ static void smooth_powers(const anc_modeller *self, size_t reach)
             sum += self->powers[end];
         for (; first + reach < bin; first++)
             sum -= self->powers[first];
-        self->smooth[bin] = (float)(anc_larger(sum, self->powers[bin]) / (double)(end - first));
+        self->smooth[bin] = (float)(anc_fmax(sum, self->powers[bin]) / (double)(end - first));
     }
 }
 
@@ -196,8 +194,8 @@ static void forget(const anc_modeller *self)
     self->clock->skipped = 2;
 }
 
-/* Leaves in the FFT's signal how well the paths fit at each shift, and gives what a perfect fit is.
- */
+/* Leaves in the FFT's signal how well the paths fit at each shift, and gives what a perfect
+ * fit is. */
 static double match_shifts(const anc_modeller *self)
 {
     anc_complex *sums = memset(self->fft.spectrum, 0, spectrum_bytes(self));
@@ -259,8 +257,8 @@ static void find_mending(const anc_modeller *self, size_t p)
     smooth_powers(self, CELLS * self->size / taps);
     const float bearable = (float)(MOST_CHANCE * self->energy / (double)path_count(self));
     for (size_t bin = 0; bin < bins; bin++) {
-        const float doubt = anc_greater(CHANCE / self->smooth[bin], 1 / (weights[bin] * bearable));
-        self->smooth[bin] = anc_greater(1 - (float)taps * doubt, 0) / sqrtf(weights[bin]);
+        const float doubt = anc_fmaxf(CHANCE / self->smooth[bin], 1 / (weights[bin] * bearable));
+        self->smooth[bin] = anc_fmaxf(1 - (float)taps * doubt, 0) / sqrtf(weights[bin]);
     }
     anc_analysis_kernels->weigh(self->fft.spectrum, self->fft.spectrum, self->smooth, bins);
     anc_fft_inverse(&self->fft);

@@ -37,9 +37,7 @@ void anc_monitor_start(anc_monitor *monitor, const anc_instance *instance)
     const anc_plant *plant = instance->plant;
     const float outer = anc_saturation_curve(plant->drive.saturation).outer;
     const anc_filters *paths = &plant->paths[ANC_PATH_SECONDARY];
-    monitor->gain = anc_kernels->dot(paths->values, paths->values,
-                                     paths->inputs * paths->outputs * paths->taps) /
-                    (double)paths->inputs;
+    monitor->gain = anc_filters_energy(paths) / (double)paths->inputs;
     monitor->ceiling = outer != 0 ? CEILINGS * outer : INFINITY;
     monitor->setting = (anc_guard_setting){
         frames_to_reach(&plant->paths[ANC_PATH_SECONDARY], DECAYED) / plant->rate,
@@ -88,7 +86,7 @@ static size_t count_pinned(const float *samples, size_t count, size_t stride)
 }
 
 static void add_levels(const anc_monitor *monitor, const anc_instance *instance,
-                       const anc_span *span)
+                       const anc_heard_span *span)
 {
     const anc_plant *plant = instance->plant;
     anc_monitor_state *state = monitor->state;
@@ -141,7 +139,7 @@ static void follow_overload(const anc_monitor *monitor, const anc_instance *inst
 }
 
 bool anc_monitor_span(const anc_monitor *monitor, const anc_instance *instance,
-                      const anc_span *span)
+                      const anc_heard_span *span)
 {
     anc_monitor_state *state = monitor->state;
     add_levels(monitor, instance, span);
@@ -150,10 +148,10 @@ bool anc_monitor_span(const anc_monitor *monitor, const anc_instance *instance,
         return false;
     const double frames = (double)state->frames, share = 1 / frames;
     const anc_levels *sums = &state->sums;
-    const anc_levels levels = {anc_larger(share * sums->error, 0),
-                               anc_larger(share * sums->sound, 0),
+    const anc_levels levels = {anc_fmax(share * sums->error, 0),
+                               anc_fmax(share * sums->sound, 0),
                                share * sums->cross,
-                               anc_larger(share * sums->reference, 0),
+                               anc_fmax(share * sums->reference, 0),
                                share * sums->pinned,
                                share * sums->drive};
     state->sums = (anc_levels){0};

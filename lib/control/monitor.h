@@ -24,7 +24,7 @@ typedef struct {
 /* One span of each. The reference is NULL if it is no sound. */
 typedef struct {
     const float *reference, *wanted, *played, *sound, *error;
-} anc_span;
+} anc_heard_span;
 
 void anc_monitor_layout(anc_monitor *monitor, const anc_instance *instance, anc_state *state,
                         const anc_state_spec *spec);
@@ -34,7 +34,7 @@ void anc_monitor_start(anc_monitor *monitor, const anc_instance *instance);
 
 /* True if the guard has just backed off. */
 bool anc_monitor_span(const anc_monitor *monitor, const anc_instance *instance,
-                      const anc_span *span);
+                      const anc_heard_span *span);
 
 /* For a span that cannot be judged: the guard lets go, and will start afresh. */
 void anc_monitor_skip(const anc_monitor *monitor);

@@ -50,7 +50,7 @@ static anc_status configure(void *owner)
     return self->pass ? ANC_OK : ANC_ERR_MEMORY;
 }
 
-static void layout(void *owner, anc_state *state)
+static void lay_out(void *owner, anc_state *state)
 {
     const neural *self = owner;
     self->own->architecture->layout(self->pass, state);
@@ -88,7 +88,7 @@ const anc_algorithm anc_neural = {
     .held_class = &anc_model_class,
     .held = held,
     .configure = configure,
-    .layout = layout,
+    .layout = lay_out,
     .start = start,
     .release = release,
     .render = render,

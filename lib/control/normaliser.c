@@ -56,7 +56,7 @@ static void begin_block(anc_normaliser *normaliser, const anc_lms *lms, bool gua
     anc_normaliser_levels *levels = normaliser->levels;
     levels->peak *= normaliser->peak_decay;
     levels->on_its_way *= normaliser->way_decay;
-    levels->pulse = anc_larger(levels->pulse * normaliser->pulse_decay, lms->energies[0]);
+    levels->pulse = anc_fmax(levels->pulse * normaliser->pulse_decay, lms->energies[0]);
     levels->age = anc_min(levels->age + ANC_GRID, LOOP_GAIN_PERIOD);
     if (guard &&
         (levels->age == LOOP_GAIN_PERIOD || levels->on_its_way > 2 * levels->on_its_way_then)) {
@@ -76,18 +76,17 @@ void anc_normaliser_run(anc_normaliser *normaliser, const anc_lms *lms, size_t f
         begin_block(normaliser, lms, guard && !normaliser->is_undelayed);
 
     const double guarded =
-        anc_larger(step * levels->loop_gain / MOST_LOOP_GAIN, PULSE_SHARE * levels->pulse);
-    const double stable = anc_larger(guard ? guarded : 0, LEAST_ENERGY);
+        anc_fmax(step * levels->loop_gain / MOST_LOOP_GAIN, PULSE_SHARE * levels->pulse);
+    const double stable = anc_fmax(guard ? guarded : 0, LEAST_ENERGY);
     const double peak_share = shares[guard].peak,
                  way_share = shares[guard].on_its_way * normaliser->gain;
     double peak = levels->peak, on_its_way = levels->on_its_way;
     for (size_t t = first; t < end; t++) {
         const double energy = lms->energies[t];
-        peak = anc_larger(peak, energy);
+        peak = anc_fmax(peak, energy);
         on_its_way += lms->reference_powers[t];
-        const double floor =
-            anc_larger(anc_larger(peak_share * peak, way_share * on_its_way), stable);
-        levels->inverses[t] = 1 / (float)anc_larger(energy, floor);
+        const double floor = anc_fmax(anc_fmax(peak_share * peak, way_share * on_its_way), stable);
+        levels->inverses[t] = 1 / (float)anc_fmax(energy, floor);
     }
     levels->peak = peak;
     levels->on_its_way = on_its_way;

@@ -16,17 +16,12 @@ void anc_offer_release(anc_offer *offer)
     offer->convolver = (anc_convolver){0};
 }
 
-static size_t value_count(const anc_offer *offer)
-{
-    return offer->difference.inputs * offer->difference.outputs * offer->difference.taps;
-}
-
 static void lay_out(void *owner, anc_state *state)
 {
     anc_offer *offer = owner;
-    ANC_TAKE(state, ANC_WORKSPACE, offer->filter, value_count(offer));
+    ANC_TAKE(state, ANC_WORKSPACE, offer->filter, anc_filters_count(&offer->difference));
     offer->difference.values =
-        anc_state_take(state, ANC_WORKSPACE, value_count(offer), sizeof(float));
+        anc_state_take(state, ANC_WORKSPACE, anc_filters_count(&offer->difference), sizeof(float));
     ANC_TAKE(state, ANC_WORKSPACE, offer->piece, ANC_GRID * offer->difference.outputs);
     anc_convolver_layout(&offer->convolver, &offer->difference, state, ANC_WORKSPACE);
 }
@@ -98,7 +93,7 @@ int anc_ctx_is_changing(const anc_ctx *controller)
 static void take_filter(anc_ctx *controller)
 {
     anc_offer *offer = &controller->offer;
-    const size_t count = value_count(offer);
+    const size_t count = anc_filters_count(&offer->difference);
     float *difference = (float *)offer->difference.values;
     anc_ctx_get_coefficients(controller, difference, count);
     for (size_t n = 0; n < count; n++)
@@ -121,6 +116,14 @@ void anc_offer_consider(anc_ctx *controller)
     }
     if (offer->is_taken && offer->fading == 0)
         atomic_store_explicit(&offer->is_open, false, memory_order_release);
+}
+
+void anc_offer_take_at_once(anc_ctx *controller)
+{
+    if (!anc_offer_is_open(&controller->offer))
+        return;
+    controller->offer.to_hear = controller->offer.fading = 0;
+    anc_offer_consider(controller);
 }
 
 void anc_offer_blend(anc_offer *offer, const float *reference, float *output, size_t frames)

@@ -31,6 +31,9 @@ static inline bool anc_offer_is_open(const anc_offer *offer)
 void anc_offer_consider(anc_ctx *controller);
 void anc_offer_blend(anc_offer *offer, const float *reference, float *output, size_t frames);
 
+/* For a stream that starts anew, where nothing can click. */
+void anc_offer_take_at_once(anc_ctx *controller);
+
 void anc_offer_release(anc_offer *offer);
 
 #endif

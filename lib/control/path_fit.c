@@ -116,23 +116,26 @@ static bool is_in(size_t half, size_t frame)
     return half == BOTH_HALVES || half == bits >> 63;
 }
 
+static size_t run_end(const anc_path_fit *fit, size_t frame)
+{
+    return anc_min(frame - frame % RUN + RUN, fit->frames);
+}
+
 /* Keeps a half's samples in `masked`, without their mean, and gives their energy. */
 static double mask(const anc_path_fit *fit, const float *signal, size_t half)
 {
     double sum = 0, count = 0;
     memset(fit->masked, 0, fit->frames * sizeof(float));
-    for (size_t pass = 0; pass < 2; pass++) {
-        const float mean = count > 0 ? (float)(sum / count) : 0;
-        for (size_t at = fit->first, end; at < fit->frames; at = end) {
-            end = anc_min(at - at % RUN + RUN, fit->frames);
-            if (!is_in(half, at))
-                continue;
-            for (size_t t = at; pass && t < end; t++)
-                fit->masked[t] = signal[t] - mean;
-            sum += pass ? 0 : anc_analysis_kernels->sum(signal + at, end - at);
-            count += pass ? 0 : (double)(end - at);
+    for (size_t at = fit->first; at < fit->frames; at = run_end(fit, at)) {
+        if (is_in(half, at)) {
+            sum += anc_analysis_kernels->sum(signal + at, run_end(fit, at) - at);
+            count += (double)(run_end(fit, at) - at);
         }
     }
+    const float mean = count > 0 ? (float)(sum / count) : 0;
+    for (size_t at = fit->first; at < fit->frames; at = run_end(fit, at))
+        for (size_t t = at, end = is_in(half, at) ? run_end(fit, at) : at; t < end; t++)
+            fit->masked[t] = signal[t] - mean;
     return anc_kernels->dot(fit->masked, fit->masked, fit->frames);
 }
 

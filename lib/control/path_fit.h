@@ -6,7 +6,7 @@
 #define ANC_CONTROL_PATH_FIT_H
 
 #include "core/job.h"
-#include "neural/fir.h"
+#include "dsp/fir.h"
 
 typedef struct {
     size_t inputs, taps, frames; /* set by the owner */

@@ -3,7 +3,7 @@
 #define ANC_CONTROL_PATH_TABLE_H
 
 #include "acoustics/plant.h"
-#include "dsp/gradients.h"
+#include "dsp/conjugate.h"
 
 typedef struct {
     const anc_plant *plant;

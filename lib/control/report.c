@@ -51,7 +51,7 @@ typedef struct {
     size_t frames, channels, bands;
     anc_job job;
     anc_welch welch;
-    anc_options options;
+    anc_options designing, simulating;
     anc_text text;
 } reporting;
 
@@ -71,25 +71,27 @@ static double unexplained(const reporting *self, size_t mic, size_t bin)
     return 1 / anc_clamp(anc_entry_at(coherence, mic * bins + nearest), LEAST_COHERENCE, 1) - 1;
 }
 
+static void add_to_bands(const reporting *self, double *bands, size_t bin, double power)
+{
+    const double hertz = (double)bin * self->plant->rate / (double)self->welch.fft.size;
+    bands[(size_t)anc_clamp(round(log2(hertz / LOWEST_BAND)), 0, (double)self->bands - 1)] += power;
+    bands[MOST_BANDS] += power;
+}
+
 static void add_powers(reporting *self, const anc_result *run, size_t mic, spectrum *sums)
 {
     const size_t mics = self->plant->mics;
-    for (size_t is_error = 0; is_error < 2; is_error++) {
-        anc_welch_measure(&self->welch,
-                          anc_result_floats(run, is_error ? "error" : "disturbance") + mic, mics,
-                          self->frames);
-        for (size_t bin = 1; bin < self->welch.fft.bins; bin++) {
-            const double hertz = (double)bin * self->plant->rate / (double)self->welch.fft.size;
-            const double octave = round(log2(hertz / LOWEST_BAND)), power = self->welch.powers[bin];
-            const double other = is_error ? 0 : power * unexplained(self, mic, bin);
-            const size_t places[] = {MOST_BANDS,
-                                     (size_t)anc_clamp(octave, 0, (double)self->bands - 1)};
-            for (size_t n = 0; n < ANC_COUNT(places); n++) {
-                sums->before[places[n]] += is_error ? 0 : power + other;
-                sums->after[places[n]] += is_error ? power : other;
-            }
-        }
+    const double *powers = self->welch.powers;
+    anc_welch_measure(&self->welch, anc_result_floats(run, "disturbance") + mic, mics,
+                      self->frames);
+    for (size_t bin = 1; bin < self->welch.fft.bins; bin++) {
+        const double other = powers[bin] * unexplained(self, mic, bin);
+        add_to_bands(self, sums->before, bin, powers[bin] + other);
+        add_to_bands(self, sums->after, bin, other);
     }
+    anc_welch_measure(&self->welch, anc_result_floats(run, "error") + mic, mics, self->frames);
+    for (size_t bin = 1; bin < self->welch.fft.bins; bin++)
+        add_to_bands(self, sums->after, bin, powers[bin]);
 }
 
 static anc_status try_delay(reporting *self, size_t milliseconds, spectrum *sums)
@@ -101,26 +103,29 @@ static anc_status try_delay(reporting *self, size_t milliseconds, spectrum *sums
     sizes.paths[ANC_PATH_FEEDBACK].taps = 0;
     sizes.drive = (anc_drive){sizes.drive.delay + (milliseconds * (size_t)sizes.rate + 500) / 1000,
                               INFINITY, INFINITY};
+    const double done = (double)milliseconds / (double)(self->settings.milliseconds + 1);
+    anc_job_span(&self->job, done, done);
+    if (self->settings.taps)
+        anc_record_integer(&self->designing.values, "taps", self->settings.taps);
+    ANC_TRY(self->designing.values.status);
     anc_status status = anc_plant_copy(&plant, &sizes);
     if (status == ANC_OK)
         status = anc_design(&controller, &plant, 1, &self->noise, &self->frames, 1, self->channels,
-                            &self->options);
+                            &self->designing);
     if (status == ANC_OK)
         status = anc_ctx_set_option(controller, "guard", 0);
     if (status == ANC_OK)
         status = anc_ctx_get_option(controller, "taps", &taps);
     if (status == ANC_OK)
-        status =
-            anc_simulate(&run, plant, controller, self->noise, self->frames, self->channels, NULL);
+        status = anc_simulate(&run, plant, controller, self->noise, self->frames, self->channels,
+                              &self->simulating);
     for (size_t k = 0; status == ANC_OK && k < sizes.mics; k++)
         add_powers(self, run, k, sums);
-    self->settings.taps = milliseconds ? self->settings.taps : (size_t)taps;
+    self->settings.taps = (size_t)taps; /* so that every delay gets the same */
     anc_result_destroy(run);
     anc_ctx_destroy(controller);
     anc_plant_destroy(plant);
-    ANC_TRY(status);
-    return anc_job_report(&self->job,
-                          (double)milliseconds / (double)(self->settings.milliseconds + 1));
+    return status;
 }
 
 /* Of the paths to a microphone that are not silent. */
@@ -210,10 +215,9 @@ static anc_status report(reporting *self, anc_record *record)
                         self->plant->mics);
     while (centre_of(self->bands) <= self->plant->rate / 2.0)
         self->bands++;
-    if (self->settings.taps)
-        anc_record_integer(&self->options.values, "taps", self->settings.taps);
-    anc_record_integer(&self->options.values, "threads", self->settings.threads);
-    ANC_TRY(self->options.values.status);
+    anc_job_lend(&self->job, &self->designing);
+    anc_job_lend(&self->job, &self->simulating);
+    ANC_TRY(self->simulating.values.status);
     ANC_TRY(anc_welch_create(&self->welch, anc_fft_size((size_t)self->plant->rate / RESOLUTION)));
     ANC_TRY(add_best(self, record));
     ANC_TRY(add_delays(self, record));
@@ -235,6 +239,7 @@ anc_status anc_report(anc_result **result, const anc_plant *plant, const float *
     anc_job_start(&self.job, options, self.settings.threads);
     const anc_status status = anc_job_finish(&self.job, report(&self, &record));
     anc_welch_release(&self.welch);
-    anc_record_clear(&self.options.values);
+    anc_record_clear(&self.designing.values);
+    anc_record_clear(&self.simulating.values);
     return anc_record_finish(&record, status, result);
 }

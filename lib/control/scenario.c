@@ -51,7 +51,7 @@ typedef struct {
     float *discard; /* a grid block */
 } piece_filter;
 
-static void layout(void *owner, anc_state *state)
+static void lay_out(void *owner, anc_state *state)
 {
     piece_filter *piece = owner;
     anc_convolver_layout(&piece->convolver, piece->paths, state, ANC_WORKSPACE);
@@ -90,7 +90,7 @@ static anc_status run_piece(void *context, const anc_task *task)
         return ANC_OK;
     piece_filter piece = {.paths = &scene->plant->paths[ANC_PATH_PRIMARY]};
     anc_state state = {0};
-    anc_status status = anc_state_create(&state, "the simulation", layout, &piece);
+    anc_status status = anc_state_create(&state, "the simulation", lay_out, &piece);
     if (status == ANC_OK)
         status = filter_piece(division, &piece, from, anc_min(from + length, scene->to), task);
     anc_convolver_release(&piece.convolver);

@@ -57,22 +57,12 @@ static inline const float *take_in(anc_ctx *controller, float *span, const float
     return clean;
 }
 
-static bool is_of(const anc_state_spec *table, const anc_state_spec *spec)
-{
-    while (table && table->name && table != spec)
-        table++;
-    return table == spec;
-}
-
 /* What an adaptive algorithm had learned was harmful. A frozen one could not learn it again. */
 static void start_algorithm_again(anc_ctx *controller)
 {
-    const anc_state *state = &controller->state;
     if (!controller->algorithm->adapt || controller->instance->frozen)
         return;
-    for (const anc_state_row *row = state->rows; row < state->rows + state->row_count; row++)
-        if (row->spec && is_of(controller->algorithm->state, row->spec))
-            memset(anc_state_memory(state, row), 0, row->bytes);
+    anc_state_clear_table(&controller->state, controller->algorithm->state);
     anc_ctx_adopt(controller);
 }
 
@@ -97,9 +87,9 @@ static void judge_span(anc_ctx *controller)
     anc_shell_sound(controller, 0);
     if (controller->clock->is_pretended)
         return;
-    const anc_span span = {controller->monitor.setting.is_blind ? NULL : controller->reference,
-                           controller->wanted, controller->played, controller->sound,
-                           controller->error};
+    const anc_heard_span span = {
+        controller->monitor.setting.is_blind ? NULL : controller->reference, controller->wanted,
+        controller->played, controller->sound, controller->error};
     const bool trips =
         controller->clock->has_diverged && !anc_guard_is_muting(guard_of(controller));
     if (trips)

@@ -95,6 +95,9 @@ static anc_status check_reference(const simulation *run, const anc_plant *plant)
                         "frame as the reference, or set the controller's option frequency");
     if (!reference)
         return ANC_OK;
+    if (run->controller->instance->internal_model)
+        return ANC_FAIL(ANC_ERR_ARGUMENT,
+                        "a controller with an internal model hears no reference; leave it out");
     ANC_TRY(check_length(run, reference, "reference"));
     return anc_check_channels("the reference", reference->rank == 2 ? reference->shape[1] : 1,
                               own->references, "reference");
@@ -139,7 +142,7 @@ static anc_status check_lookahead_and_feedback(const simulation *run)
     return ANC_OK;
 }
 
-static void layout(void *owner, anc_state *state)
+static void lay_out(void *owner, anc_state *state)
 {
     simulation *run = owner;
     const size_t span =
@@ -184,7 +187,7 @@ static anc_status enter_scene(simulation *run, const anc_scene *scene)
                              !run->controller->front.is_active && run->scenario.scene_count == 1 &&
                              !run->settings.lookahead && !plant->paths[ANC_PATH_FEEDBACK].values;
     run->speakers = is_modelled ? &run->controller->model : &run->own;
-    ANC_TRY(anc_state_create(&run->state, "the simulation", layout, run));
+    ANC_TRY(anc_state_create(&run->state, "the simulation", lay_out, run));
     if (is_modelled)
         return ANC_OK;
     ANC_TRY(anc_speakers_start(run->speakers));
@@ -286,8 +289,7 @@ static size_t longest_turn(simulation *run, size_t at, size_t frames)
     return anc_shell_foresee(run->controller, &loop, frames) ? frames : anc_min(block, frames);
 }
 
-/* Runs the controller's frames from `step` to `end`, which are all before the start or all after.
- */
+/* Runs the controller's frames from `step` to `end`: all before the start, or all after it. */
 static anc_status close_loop(simulation *run, size_t step, size_t end)
 {
     const size_t lookahead = run->settings.lookahead;
@@ -356,8 +358,6 @@ static anc_status measure_disturbance(simulation *run, size_t mics)
 static anc_status fill(simulation *run, const anc_plant *plant, anc_record *record)
 {
     const size_t frames = run->scenario.frames, mics = plant->mics;
-    ANC_TRY(anc_check_bytes("the simulation's result",
-                            (double)frames * (double)(3 * mics + plant->speakers) * sizeof(float)));
     run->disturbance = anc_record_audio(record, "disturbance", frames, mics);
     run->error = anc_record_audio(record, "error", frames, mics);
     run->output = anc_record_audio(record, "output", frames, plant->speakers);
@@ -390,8 +390,12 @@ static anc_status attempt(simulation *run, const anc_plant *plant, const anc_opt
     ANC_TRY(check_reference(run, plant));
     ANC_TRY(check_playback(run, plant));
     ANC_TRY(check_lookahead_and_feedback(run));
+    const size_t channels = (run->settings.playback ? 4U : 3U) * plant->mics + plant->speakers;
+    ANC_TRY(anc_check_bytes("the simulation's result",
+                            (double)run->scenario.frames * (double)channels * sizeof(float)));
     anc_state *state = &run->controller->state;
     char *before;
+    anc_offer_take_at_once(run->controller);
     ANC_TRY(anc_state_snapshot(state, &before));
 
     anc_record record = {0};

@@ -68,7 +68,7 @@ static size_t tone_count(const tonal *self)
     return self->base.plant->references * self->harmonics;
 }
 
-static void layout(void *owner, anc_state *state)
+static void lay_out(void *owner, anc_state *state)
 {
     tonal *self = owner;
     const anc_plant *plant = self->base.plant;
@@ -226,7 +226,7 @@ const anc_algorithm anc_tonal = {
     .needs_output = true,
     .hears_frequency = true,
     .configure = configure,
-    .layout = layout,
+    .layout = lay_out,
     .start = start,
     .release = release,
     .take_paths = take_paths,

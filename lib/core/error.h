@@ -10,6 +10,8 @@ __attribute__((format(printf, 1, 2), cold)) void anc_note_error(const char *form
 /* Puts context, such as a file's name, in front of the current message. */
 __attribute__((format(printf, 1, 2), cold)) void anc_prefix_error(const char *format, ...);
 
+void anc_append_error(const char *text);
+
 /* Notes that `name` is no known `what`, with the nearest of the `known` names and their list. */
 void anc_note_unknown(const char *what, const char *name, const char *const *known, size_t count);
 

@@ -40,8 +40,25 @@ anc_status anc_job_finish(anc_job *job, anc_status status)
 
 void anc_job_phase(anc_job *job, double to)
 {
-    job->from = job->to < 1 ? job->to : 0;
+    anc_job_span(job, job->to < 1 ? job->to : 0, to);
+}
+
+void anc_job_span(anc_job *job, double from, double to)
+{
+    job->from = from;
     job->to = to;
+}
+
+static int relay(void *job, double fraction)
+{
+    return anc_job_report(job, fraction) != ANC_OK;
+}
+
+void anc_job_lend(anc_job *job, anc_options *options)
+{
+    options->progress = job->progress ? relay : NULL;
+    options->user = job;
+    anc_record_integer(&options->values, "threads", job->threads);
 }
 
 anc_status anc_job_report(anc_job *job, double fraction)

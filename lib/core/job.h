@@ -26,6 +26,13 @@ anc_status anc_job_finish(anc_job *job, anc_status status);
 /* Starts the phase that takes the whole up to the fraction `to`. */
 void anc_job_phase(anc_job *job, double to);
 
+/* Starts one from `from`. If they are equal, its reports can only cancel: that is for work whose
+ * parts each count from 0 to 1. */
+void anc_job_span(anc_job *job, double from, double to);
+
+/* Makes a call with these options, from within the job, report to the job's current phase. */
+void anc_job_lend(anc_job *job, anc_options *options);
+
 /* On the calling thread: notes the `fraction` of the phase that is done. Gives ANC_ERR_CANCELLED
  * if the job is to stop. Cheap enough to call every few microseconds. */
 anc_status anc_job_report(anc_job *job, double fraction);

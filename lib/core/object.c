@@ -33,7 +33,7 @@ void anc_object_release(void *thing)
 anc_status anc_object_restore(void **thing, const anc_class *type, anc_depth depth,
                               const anc_result *record)
 {
-    anc_options options = {0};
+    anc_options options = {.source = record};
     anc_record_select(&options.values, record, "options");
     anc_status status = options.values.status;
     if (status == ANC_OK)

@@ -2,22 +2,20 @@
 
 #include "core/error.h"
 #include "core/limit.h"
-#include "core/memory.h"
+
+static const anc_class options_class = {"set of options", 0, anc_record_release,
+                                        anc_record_describe, NULL};
 
 anc_status anc_options_create(anc_options **options)
 {
-    anc_options *created;
     ANC_REQUIRE(options);
-    ANC_TRY(ANC_ALLOC(created, 1));
-    *options = created;
-    return ANC_OK;
+    anc_options *created = anc_object_create(&options_class, sizeof *created);
+    ANC_HAND_OVER(options, created, created ? ANC_OK : ANC_ERR_MEMORY);
 }
 
 void anc_options_destroy(anc_options *options)
 {
-    if (options)
-        anc_record_clear(&options->values);
-    free(options);
+    anc_object_release(options);
 }
 
 /* A failure to set one option must not stick to the next. */
@@ -45,8 +43,8 @@ anc_status anc_options_set_text(anc_options *options, const char *name, const ch
     return outcome(options);
 }
 
-static anc_status anc_options_set_array(anc_options *options, const char *name, anc_value_type type,
-                                        const void *values, size_t rank, const size_t *shape)
+static anc_status set_array(anc_options *options, const char *name, anc_value_type type,
+                            const void *values, size_t rank, const size_t *shape)
 {
     ANC_REQUIRE(options);
     ANC_REQUIRE(name);
@@ -60,13 +58,13 @@ static anc_status anc_options_set_array(anc_options *options, const char *name, 
 anc_status anc_options_set_floats(anc_options *options, const char *name, const float *values,
                                   size_t rank, const size_t *shape)
 {
-    return anc_options_set_array(options, name, ANC_VALUE_FLOATS, values, rank, shape);
+    return set_array(options, name, ANC_VALUE_FLOATS, values, rank, shape);
 }
 
 anc_status anc_options_set_doubles(anc_options *options, const char *name, const double *values,
                                    size_t rank, const size_t *shape)
 {
-    return anc_options_set_array(options, name, ANC_VALUE_DOUBLES, values, rank, shape);
+    return set_array(options, name, ANC_VALUE_DOUBLES, values, rank, shape);
 }
 
 anc_status anc_options_set_handles(anc_options *options, const char *name, void *const *handles,
@@ -76,7 +74,7 @@ anc_status anc_options_set_handles(anc_options *options, const char *name, void 
     ANC_TRY(anc_check_count("handles", count, ANC_MAX_LIST));
     for (size_t n = 0; n < count; n++)
         ANC_REQUIRE(handles[n]);
-    return anc_options_set_array(options, name, ANC_VALUE_HANDLES, handles, 1, &count);
+    return set_array(options, name, ANC_VALUE_HANDLES, handles, 1, &count);
 }
 
 double anc_options_number(const anc_options *options, const char *name)

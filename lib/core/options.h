@@ -10,6 +10,7 @@ struct anc_options {
     anc_record values;
     anc_progress_fn progress;
     void *user;
+    const anc_record *source; /* the stored thing that they were taken from, or NULL */
 };
 
 #endif

@@ -60,6 +60,19 @@ void anc_record_fail(anc_record *record, anc_status status)
         record->status = status;
 }
 
+void anc_record_release(void *record)
+{
+    anc_record_clear(record);
+}
+
+void anc_record_describe(const void *self, anc_depth depth, anc_record *record)
+{
+    (void)depth;
+    anc_record_merge(record, self);
+}
+
+static const anc_class result_class = {"result", 0, anc_record_release, anc_record_describe, NULL};
+
 anc_status anc_record_finish(anc_record *record, anc_status status, anc_result **result)
 {
     anc_result *finished = NULL;
@@ -72,6 +85,7 @@ anc_status anc_record_finish(anc_record *record, anc_status status, anc_result *
         return status;
     }
     *finished = *record;
+    finished->object = (anc_object){&result_class, 1};
     *record = (anc_record){0};
     *result = finished;
     return ANC_OK;

@@ -5,8 +5,8 @@
 #ifndef ANC_CORE_RECORD_H
 #define ANC_CORE_RECORD_H
 
-#include <anc/result.h>
-#include <anc/status.h>
+#include "core/object.h"
+
 #include <stdbool.h>
 
 enum { ANC_MAX_RANK = 4, ANC_NAME_SIZE = 96 };
@@ -20,11 +20,16 @@ typedef struct {
 } anc_entry;
 
 typedef struct anc_result {
+    anc_object object; /* only in one that a user holds */
     anc_entry *entries;
     size_t count, capacity;
     anc_status status;
     char group[ANC_NAME_SIZE]; /* goes in front of the names being added */
 } anc_record;
+
+/* For the class of results and of options. */
+void anc_record_release(void *record);
+void anc_record_describe(const void *self, anc_depth depth, anc_record *record);
 
 /* Frees the contents, and leaves an empty record. */
 void anc_record_clear(anc_record *record);

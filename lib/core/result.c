@@ -5,9 +5,7 @@
 
 void anc_result_destroy(anc_result *result)
 {
-    if (result)
-        anc_record_clear(result);
-    free(result);
+    anc_object_release(result);
 }
 
 const char *anc_result_name(const anc_result *result, size_t index)

@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/limit.h"
 #include "core/memory.h"
+#include "core/options.h"
 #include "core/util.h"
 
 #include <string.h>
@@ -68,23 +69,6 @@ double *anc_state_doubles(anc_state *state, const anc_state_spec *spec, size_t r
     return take_learned(state, spec, rank, shape, sizeof(double));
 }
 
-anc_status anc_state_create(anc_state *state, const char *what, anc_layout_fn layout, void *owner)
-{
-    layout(owner, state);
-    for (anc_state_row *row = state->rows; row < state->rows + state->row_count; row++) {
-        row->offset = state->bytes;
-        row->bytes = row->taken;
-        row->taken = 0;
-        state->bytes = anc_plus(state->bytes, row->bytes);
-    }
-    ANC_TRY(anc_check_bytes(what, (double)state->bytes));
-    state->memory = anc_alloc_aligned(state->bytes, 1);
-    if (!state->memory)
-        return ANC_ERR_MEMORY;
-    layout(owner, state);
-    return ANC_OK;
-}
-
 void anc_state_release(anc_state *state)
 {
     free(state->memory);
@@ -114,6 +98,14 @@ void anc_state_clear(anc_state *state, bool learned)
             memset(anc_state_memory(state, row), 0, row->bytes);
 }
 
+void anc_state_clear_table(anc_state *state, const anc_state_spec *table)
+{
+    for (; table && table->name; table++)
+        for (const anc_state_row *row = state->rows; row < state->rows + state->row_count; row++)
+            if (row->spec == table)
+                memset(anc_state_memory(state, row), 0, row->bytes);
+}
+
 anc_status anc_state_check_learned(const anc_state *state)
 {
     for (const anc_state_row *row = state->rows; row < state->rows + state->row_count; row++)
@@ -129,7 +121,7 @@ static bool belongs(const anc_state_row *row, anc_depth depth)
 }
 
 /* A row as a record holds it: a learned one as numbers, a transient one as bytes. */
-static anc_entry entry_for(const anc_state *state, const anc_state_row *row)
+static anc_entry entry_for(const anc_state_row *row)
 {
     anc_entry entry = {.type = ANC_VALUE_BYTES, .rank = 1, .shape = {row->bytes}};
     if (row->spec->learned) {
@@ -137,7 +129,6 @@ static anc_entry entry_for(const anc_state *state, const anc_state_row *row)
         entry.rank = row->rank;
         memcpy(entry.shape, row->shape, sizeof entry.shape);
     }
-    entry.data = anc_state_memory(state, row);
     return entry;
 }
 
@@ -145,10 +136,22 @@ void anc_state_record(const anc_state *state, anc_depth depth, anc_record *recor
 {
     for (const anc_state_row *row = state->rows; row < state->rows + state->row_count; row++) {
         if (belongs(row, depth)) {
-            const anc_entry own = entry_for(state, row);
-            anc_record_array(record, row->spec->name, own.type, own.rank, own.shape, own.data);
+            const anc_entry own = entry_for(row);
+            anc_record_array(record, row->spec->name, own.type, own.rank, own.shape,
+                             anc_state_memory(state, row));
         }
     }
+}
+
+static anc_status find_row(const anc_record *record, const anc_state_row *row,
+                           const anc_entry **stored)
+{
+    const anc_entry own = entry_for(row);
+    ANC_TRY(anc_record_expect(record, row->spec->name, own.type, own.rank, stored));
+    if (memcmp((*stored)->shape, own.shape, own.rank * sizeof *own.shape) != 0)
+        return ANC_FAIL(ANC_ERR_FORMAT, "its \"%s\" does not have the size that its options give",
+                        row->spec->name);
+    return ANC_OK;
 }
 
 anc_status anc_state_restore(anc_state *state, anc_depth depth, const anc_record *record)
@@ -156,13 +159,35 @@ anc_status anc_state_restore(anc_state *state, anc_depth depth, const anc_record
     for (const anc_state_row *row = state->rows; row < state->rows + state->row_count; row++) {
         if (!belongs(row, depth))
             continue;
-        const anc_entry own = entry_for(state, row), *stored;
-        ANC_TRY(anc_record_expect(record, row->spec->name, own.type, own.rank, &stored));
-        if (memcmp(stored->shape, own.shape, own.rank * sizeof *own.shape) != 0)
-            return ANC_FAIL(ANC_ERR_FORMAT,
-                            "its \"%s\" does not have the size that its options give",
-                            row->spec->name);
-        memcpy(own.data, stored->data, stored->count * anc_value_size(own.type));
+        const anc_entry *stored;
+        ANC_TRY(find_row(record, row, &stored));
+        memcpy(anc_state_memory(state, row), stored->data,
+               stored->count * anc_value_size(stored->type));
     }
     return ANC_OK;
+}
+
+anc_status anc_state_create_from(anc_state *state, const char *what, anc_layout_fn layout,
+                                 void *owner, const anc_options *options)
+{
+    layout(owner, state);
+    for (anc_state_row *row = state->rows; row < state->rows + state->row_count; row++) {
+        row->offset = state->bytes;
+        row->bytes = row->taken;
+        row->taken = 0;
+        state->bytes = anc_plus(state->bytes, row->bytes);
+        if (options && options->source && belongs(row, ANC_DEPTH_STORED))
+            ANC_TRY(find_row(options->source, row, &(const anc_entry *){0}));
+    }
+    ANC_TRY(anc_check_bytes(what, (double)state->bytes));
+    state->memory = anc_alloc_aligned(state->bytes, 1);
+    if (!state->memory)
+        return ANC_ERR_MEMORY;
+    layout(owner, state);
+    return ANC_OK;
+}
+
+anc_status anc_state_create(anc_state *state, const char *what, anc_layout_fn layout, void *owner)
+{
+    return anc_state_create_from(state, what, layout, owner, NULL);
 }

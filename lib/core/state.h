@@ -38,6 +38,11 @@ typedef void (*anc_layout_fn)(void *owner, anc_state *state);
 
 /* Lays out a zeroed `state`. `what` names the owner in a message. */
 anc_status anc_state_create(anc_state *state, const char *what, anc_layout_fn layout, void *owner);
+
+/* The same for a handle. If its `options` are from a file, the file must hold every learned row at
+ * its size before anything is allocated, so that a small file cannot ask for much. */
+anc_status anc_state_create_from(anc_state *state, const char *what, anc_layout_fn layout,
+                                 void *owner, const anc_options *options);
 void anc_state_release(anc_state *state);
 
 /* For layout functions: aligned, zeroed memory under a row, or NULL while measuring. A transient
@@ -64,6 +69,9 @@ anc_status anc_state_snapshot(const anc_state *state, char **copy);
 
 /* Zeroes the learned rows, or the transient ones. */
 void anc_state_clear(anc_state *state, bool learned);
+
+/* Zeroes the rows of one table, which may be NULL. */
+void anc_state_clear_table(anc_state *state, const anc_state_spec *table);
 
 /* Refuses learned rows that are not fit to run. */
 anc_status anc_state_check_learned(const anc_state *state);

@@ -96,7 +96,7 @@ static anc_status parse_choice(const anc_option_spec *spec, void *settings, cons
         }
     }
     anc_note_unknown(spec->name, entry->data, spec->choices, count);
-    return ANC_ERR_UNKNOWN;
+    return ANC_ERR_NAME;
 }
 
 /* A lone number passes as an array without axes. */
@@ -137,26 +137,32 @@ static anc_status parse_entry(const anc_option_spec *spec, void *settings, const
     return ANC_OK;
 }
 
+static const anc_option_spec *row_named(const anc_signature *signature, const char *name,
+                                        size_t *table)
+{
+    for (*table = 0; *table < ANC_MAX_TABLES; ++*table)
+        for (const anc_option_spec *row = signature->tables[*table]; row && row->name; row++)
+            if (strcmp(row->name, name) == 0)
+                return row;
+    return NULL;
+}
+
 anc_status anc_option_find(const anc_signature *signature, const char *name,
                            const anc_option_spec **spec, size_t *table)
 {
+    *spec = row_named(signature, name, table);
+    if (*spec)
+        return ANC_OK;
     const char *known[MOST_OPTIONS];
     size_t count = 0;
-    for (size_t t = 0; t < ANC_MAX_TABLES; t++) {
-        for (const anc_option_spec *row = signature->tables[t]; row && row->name; row++) {
-            if (strcmp(row->name, name) == 0) {
-                *spec = row;
-                *table = t;
-                return ANC_OK;
-            }
+    for (size_t t = 0; t < ANC_MAX_TABLES; t++)
+        for (const anc_option_spec *row = signature->tables[t]; row && row->name; row++)
             if (count < MOST_OPTIONS)
                 known[count++] = row->name;
-        }
-    }
     char what[ANC_NAME_SIZE];
     (void)snprintf(what, sizeof what, "%s option", signature->name);
     anc_note_unknown(what, name, known, count);
-    return ANC_ERR_UNKNOWN;
+    return ANC_ERR_NAME;
 }
 
 static anc_status find_number(const anc_signature *signature, const char *name,
@@ -213,15 +219,6 @@ anc_status anc_options_parse(const anc_options *options, const anc_signature *si
     return ANC_OK;
 }
 
-static bool takes(const anc_signature *signature, const char *name)
-{
-    for (size_t t = 0; t < ANC_MAX_TABLES; t++)
-        for (const anc_option_spec *row = signature->tables[t]; row && row->name; row++)
-            if (strcmp(row->name, name) == 0)
-                return true;
-    return false;
-}
-
 anc_status anc_options_split(const anc_options *options, const anc_signature *signature,
                              anc_options *own, anc_options *rest)
 {
@@ -231,7 +228,8 @@ anc_status anc_options_split(const anc_options *options, const anc_signature *si
     own->user = options->user;
     for (size_t n = 0; n < options->values.count; n++) {
         const anc_entry *entry = &options->values.entries[n];
-        anc_record_put(&(takes(signature, entry->name) ? own : rest)->values, entry->name, entry);
+        const bool is_own = row_named(signature, entry->name, &(size_t){0}) != NULL;
+        anc_record_put(&(is_own ? own : rest)->values, entry->name, entry);
     }
     return own->values.status == ANC_OK ? rest->values.status : own->values.status;
 }

@@ -2,7 +2,12 @@
 #ifndef ANC_CORE_TEXT_H
 #define ANC_CORE_TEXT_H
 
+#include <stdarg.h>
 #include <stddef.h>
+
+/* vsnprintf() with a decimal point, whatever the program's locale. It does not allocate. */
+__attribute__((format(printf, 3, 0))) int anc_format(char *text, size_t size, const char *format,
+                                                     va_list arguments);
 
 typedef struct {
     size_t length;

@@ -8,6 +8,13 @@
 #define ANC_PI 3.14159265358979323846
 #define ANC_COUNT(array) (sizeof(array) / sizeof *(array))
 
+/* Before a loop whose turns do not depend on each other, so that it is vectorised. */
+#ifdef __clang__
+#define ANC_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define ANC_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 static inline size_t anc_min(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -35,24 +42,24 @@ static inline ptrdiff_t anc_within(ptrdiff_t place, ptrdiff_t first, ptrdiff_t l
 }
 
 /* fmax() without its care for NaN, so that it is one instruction. */
-static inline double anc_larger(double a, double b)
+static inline double anc_fmax(double a, double b)
 {
     return a > b ? a : b;
 }
 
-static inline float anc_greater(float a, float b)
+static inline float anc_fmaxf(float a, float b)
 {
     return a > b ? a : b;
 }
 
-static inline float anc_lesser(float a, float b)
+static inline float anc_fminf(float a, float b)
 {
     return a < b ? a : b;
 }
 
 static inline double anc_clamp(double value, double least, double most)
 {
-    return value < most ? anc_larger(value, least) : most;
+    return value < most ? anc_fmax(value, least) : most;
 }
 
 static inline size_t anc_divide_up(size_t a, size_t b)

@@ -15,7 +15,8 @@ enum {
 void anc_filters_read(const anc_filters *filters, size_t input, size_t output, size_t first,
                       size_t count, float *taps)
 {
-    const float *filter = filters->values + (input * filters->outputs + output) * filters->taps;
+    const float *filter =
+        filters->values + (input * (filters->outputs + filters->unused) + output) * filters->taps;
     const size_t from = anc_max(first, filters->delay);
     const size_t to = anc_min(first + count, anc_filters_length(filters));
     memset(taps, 0, count * sizeof *taps);

@@ -24,12 +24,24 @@ typedef struct {
     const float *values;
     size_t inputs, outputs, taps;
     size_t skip, delay;
+    size_t unused; /* further outputs of each input, which a convolver passes over */
 } anc_filters;
 
 /* The length with the skip and delay. */
 static inline size_t anc_filters_length(const anc_filters *filters)
 {
     return filters->taps - filters->skip + filters->delay;
+}
+
+static inline size_t anc_filters_count(const anc_filters *filters)
+{
+    return filters->inputs * filters->outputs * filters->taps;
+}
+
+/* The sum of the squares of all their values. */
+static inline double anc_filters_energy(const anc_filters *filters)
+{
+    return anc_kernels->dot(filters->values, filters->values, anc_filters_count(filters));
 }
 
 /* Taps `first` to `first + count` of one filter, with the skip and delay; zero past its end. */

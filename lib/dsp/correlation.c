@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* The recordings are cut into blocks of half the FFT's size. Those are dealt into shares by their
- * count alone, and the shares summed in order, so the result is the same on any number of threads.
- */
+ * count alone, and the shares summed in order, so the result is the same on any number of
+ * threads. */
 enum { MOST_SHARES = 32, BLOCKS_PER_SHARE = 32, MOST_SHARED_BINS = 1 << 24 };
 
 typedef struct {

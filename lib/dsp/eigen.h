@@ -1,4 +1,4 @@
-/* Small dense symmetric problems, in place and without allocating, for where LAPACK may not run.
+/* Small dense symmetric problems, in place and without allocating, as an audio callback needs.
  * Matrices are [size][size]. */
 #ifndef ANC_DSP_EIGEN_H
 #define ANC_DSP_EIGEN_H
@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Replaces the lower triangle with L, such that the matrix was L L'. False unless it is definite.
- */
+/* Replaces the lower triangle with L, such that the matrix was L L'. False unless it is
+ * definite. */
 bool anc_cholesky(double *matrix, size_t size);
 
 /* Replaces each column c of `columns` with the solution of L x = c, or of L' x = c. */

@@ -1,7 +1,7 @@
 /* Resampling of whole signals through the filter that Octave's resample() designs: a
  * Kaiser-windowed sinc that is 60 dB down, with a transition a tenth as wide as its passband. It is
- * for measures whose published values depend on that filter; libsoxr's is better for anything else.
- */
+ * for measures whose published values depend on that filter; libsoxr's is better for anything
+ * else. */
 #ifndef ANC_DSP_POLYPHASE_H
 #define ANC_DSP_POLYPHASE_H
 

@@ -1,6 +1,7 @@
 #include "dsp/samples.h"
 
 #include "core/util.h"
+#include "dsp/analysis.h"
 
 #include <math.h>
 
@@ -54,6 +55,14 @@ void anc_channel_energy(double *restrict energy, const float *samples, size_t fr
     for (size_t t = 0; t < frames; t++, samples += channels)
         for (size_t c = 0; c < channels; c++)
             energy[c] += (double)samples[c] * samples[c];
+}
+
+double anc_centre(float *samples, size_t count)
+{
+    const float mean = anc_analysis_kernels->sum(samples, count) / (float)count;
+    for (size_t n = 0; n < count; n++)
+        samples[n] -= mean;
+    return anc_kernels->dot(samples, samples, count);
 }
 
 double anc_decibels(double power, double reference)

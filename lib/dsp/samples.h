@@ -51,6 +51,9 @@ static inline bool anc_copy_clean(float *to, const float *from, size_t count)
 /* Each channel's sum of squares. */
 void anc_channel_energy(double *energy, const float *samples, size_t frames, size_t channels);
 
+/* Takes the mean off, and gives the energy that is left. */
+double anc_centre(float *samples, size_t count);
+
 #define ANC_OCTAVE_DB 3.0102999566398120 /* a doubling of power */
 
 /* A ratio of powers in dB, kept within +-300 so that it is finite when one of them is zero. */

@@ -21,7 +21,7 @@ float anc_unsaturated(const anc_saturation *curve, float drive)
                                   -1.06891003e-04F, 3.98694208e-05F};
     if (curve->outer == 0)
         return drive;
-    const float x = anc_lesser(fabsf(drive) / curve->outer, ANC_MOST_DRIVE);
+    const float x = anc_fminf(fabsf(drive) / curve->outer, ANC_MOST_DRIVE);
     const float place = -logf((1 - x) * (1 + x)) / 3 - 1;
     float sum = 0;
     for (size_t n = ANC_COUNT(terms); n-- > 0;)

@@ -15,8 +15,8 @@ enum { MOST_STEPS = 4096, BINS_PER_REPORT = 64 };
 typedef struct {
     const anc_toeplitz *system;
     size_t count; /* of unknowns */
-    anc_gradients gradients;
-    anc_gradients_step step;
+    anc_conjugate gradients;
+    anc_conjugate_step step;
     double complex *matrix;
     double *costs;
 } solver_state;
@@ -47,7 +47,7 @@ static anc_status precondition(solver_state *solver, const anc_spectral_matrix *
 static double measure(solver_state *solver)
 {
     const anc_toeplitz *system = solver->system;
-    const anc_gradients *own = &solver->gradients;
+    const anc_conjugate *own = &solver->gradients;
     anc_gradients_multiply(own);
     for (size_t n = 0; n < solver->count; n++)
         own->residual[n] = system->target[n] - own->product[n];
@@ -69,8 +69,8 @@ static anc_status iterate(solver_state *solver, anc_job *job)
 {
     solver->costs[0] = measure(solver);
     for (size_t step = 0; step < MOST_STEPS && !has_converged(solver, step); step++) {
-        for (size_t piece = 0; piece < anc_gradients_pieces(&solver->gradients); piece++)
-            anc_gradients_piece(&solver->gradients, piece);
+        for (size_t piece = 0; piece < anc_conjugate_pieces(&solver->gradients); piece++)
+            anc_conjugate_piece(&solver->gradients, piece);
         if (solver->step.gain == 0)
             break;
         solver->costs[step + 1] = solver->costs[step] - solver->step.gain;
@@ -82,7 +82,7 @@ static anc_status iterate(solver_state *solver, anc_job *job)
 static anc_status solve(solver_state *solver, anc_job *job, double *gain)
 {
     const anc_toeplitz *system = solver->system;
-    anc_gradients *own = &solver->gradients;
+    anc_conjugate *own = &solver->gradients;
     const size_t filters = system->rows.order * system->columns.order;
     const size_t order = anc_max(system->rows.order, system->columns.order);
     solver->count = filters * system->taps;
@@ -107,7 +107,7 @@ anc_status anc_toeplitz_solve(const anc_toeplitz *system, anc_job *job, float *s
     solver_state solver = {system, .gradients = {system->fft, system->taps, system->rows,
                                                  system->columns, .solution = solution}};
     const anc_status status = solve(&solver, job, gain);
-    const anc_gradients *own = &solver.gradients;
+    const anc_conjugate *own = &solver.gradients;
     void *owned[] = {own->spectra,
                      own->mixed,
                      own->residual,

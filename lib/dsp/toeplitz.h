@@ -7,7 +7,7 @@
 #define ANC_DSP_TOEPLITZ_H
 
 #include "core/job.h"
-#include "dsp/gradients.h"
+#include "dsp/conjugate.h"
 
 typedef struct {
     const anc_fft *fft; /* long enough that no correlation wraps into the taps */

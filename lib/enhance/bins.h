@@ -8,12 +8,7 @@
 #include <stddef.h>
 
 /* A loop in which no pass reads what another writes. */
-#ifdef __clang__
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define INDEPENDENT _Pragma("GCC ivdep")
-#endif
-#define EACH_BIN(k, count) INDEPENDENT for (size_t k = 0; (k) < (count); (k)++)
+#define EACH_BIN(k, count) ANC_INDEPENDENT for (size_t k = 0; (k) < (count); (k)++)
 
 /* Continues an array of bins past both ends, as a real signal's spectrum does. */
 static inline void anc_mirror_bins(float *values, size_t bins, size_t reach)

@@ -120,7 +120,7 @@ static void find_cepstrum(const frame *at, float *noise)
         const float level = gain * anc_mean_of_five(noise + k);
         per_noise[k] = 1 / level;
         posterior[k] = powers[k] * per_noise[k];
-        levels[k] = anc_greater(powers[k] - level, LEAST_SPEECH * level);
+        levels[k] = anc_fmaxf(powers[k] - level, LEAST_SPEECH * level);
     }
     anc_mirror_bins(posterior, at->all_bins, 2);
     float *spectrum = (float *)at->fft->spectrum;
@@ -176,7 +176,7 @@ static void smooth_cepstrum(const frame *at, float *smooth, float *haste, size_t
         haste[q] = ENVELOPE_STEP - usual;
     /* Early steps are whole for the envelope, so the level owes nothing to where it started. */
     EACH_BIN (q, at->bins)
-        signal[q] = smooth[q] += anc_lesser(base + haste[q], 1) * (scale * signal[q] - smooth[q]);
+        signal[q] = smooth[q] += anc_fminf(base + haste[q], 1) * (scale * signal[q] - smooth[q]);
     EACH_BIN (q, at->bins)
         signal[size - 1 - q] = smooth[q + 1];
     /* A higher peak at the pitch brings out harmonics that the noise had hidden. */
@@ -192,9 +192,9 @@ static void find_first_gains(const frame *at)
     const float *per_noise = at->per_noise, gain = (float)at->method->speech_gain;
     float *gains = at->gains, *prior = at->prior;
     EACH_BIN (k, at->bins)
-        gains[k] = anc_exp2(anc_lesser(anc_greater(levels[k].re, -120), 120));
+        gains[k] = anc_exp2(anc_fminf(anc_fmaxf(levels[k].re, -120), 120));
     EACH_BIN (k, at->bins) {
-        prior[k] = anc_lesser(gain * gains[k] * per_noise[k], 1e15F);
+        prior[k] = anc_fminf(gain * gains[k] * per_noise[k], 1e15F);
         gains[k] = prior[k] / (1 + prior[k]);
     }
 }
@@ -224,7 +224,7 @@ static float describe_frame(const frame *at, const anc_spectral_channel *channel
                             float *inputs)
 {
     const float speech = kept_mean(at, at->powers), noise = voice_mean(at, channel->noise);
-    *level = anc_greater(speech, anc_lesser(LEVEL_FADE * *level, LEVEL_ABOVE_NOISE * noise));
+    *level = anc_fmaxf(speech, anc_fminf(LEVEL_FADE * *level, LEVEL_ABOVE_NOISE * noise));
     inputs[SNR] = anc_log2(kept_mean(at, at->posterior) + 1e-10F);
     inputs[LEVEL_SNR] = octaves_of(1 + *level / noise);
     inputs[LOUDNESS] = octaves_of(10 * speech / (*level + noise));
@@ -284,7 +284,7 @@ static void find_final_gains(const frame *at, const float *frame_inputs, float l
         gains[k] = odds_of(biases, inputs);
     }
     EACH_BIN (k, at->bins) {
-        last[k] = 1 / (1 + anc_rough_exp2(-anc_lesser(anc_greater(gains[k], -40), 40)));
+        last[k] = 1 / (1 + anc_rough_exp2(-anc_fminf(anc_fmaxf(gains[k], -40), 40)));
         gains[k] = anc_at_most(OVERSHOOT * last[k], 1);
     }
 }
@@ -296,8 +296,8 @@ static void find_upper_gains(const frame *at, float *smooth)
     float *gains = at->gains + at->bins;
     EACH_BIN (k, at->all_bins - at->bins) {
         smooth[k] += ENVELOPE_STEP * (anc_mean_of_five(posterior + k) - smooth[k]);
-        const float prior = anc_greater(smooth[k] - 1, LEAST_PRIOR);
-        gains[k] = sqrtf(anc_lesser(anc_log_mmse_square(prior, posterior[k]), 1));
+        const float prior = anc_fmaxf(smooth[k] - 1, LEAST_PRIOR);
+        gains[k] = sqrtf(anc_fminf(anc_log_mmse_square(prior, posterior[k]), 1));
     }
 }
 
@@ -310,12 +310,12 @@ static float amplitude_of(double decibels)
 static void finish_gains(const frame *at, float snr, float *voice)
 {
     const anc_cepstral_method *method = at->method;
-    *voice = anc_greater(VOICE_FADE * *voice, anc_lesser(1 + (snr - VOICE_DB) / VOICE_RANGE_DB, 1));
+    *voice = anc_fmaxf(VOICE_FADE * *voice, anc_fminf(1 + (snr - VOICE_DB) / VOICE_RANGE_DB, 1));
     const float deeper = amplitude_of(method->pause_reduction * (*voice - 1));
     const float least = amplitude_of(-method->reduction);
     float *gains = at->gains;
     EACH_BIN (k, at->all_bins)
-        gains[k] = deeper * anc_greater(gains[k], least);
+        gains[k] = deeper * anc_fmaxf(gains[k], least);
     gains[at->all_bins] = gains[at->all_bins - 1];
 }
 

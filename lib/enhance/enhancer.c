@@ -62,7 +62,7 @@ static anc_status build(anc_enhancer *enhancer, const char *name, anc_stage shap
     *stage = shape;
     ANC_TRY(anc_options_parse(options, &method->signature, (void *[]){stage, stage, stage}));
     ANC_TRY(method->configure(stage));
-    ANC_TRY(anc_state_create(&enhancer->state, "the enhancer", lay_out, enhancer));
+    ANC_TRY(anc_state_create_from(&enhancer->state, "the enhancer", lay_out, enhancer, options));
     ANC_TRY(method->start(stage));
     adopt(enhancer);
     return ANC_OK;
@@ -99,6 +99,11 @@ anc_status anc_enhancer_reset(anc_enhancer *enhancer, int keep_learned)
 size_t anc_enhancer_latency(const anc_enhancer *enhancer)
 {
     return enhancer ? enhancer->stage->latency : 0;
+}
+
+int anc_enhancer_rate(const anc_enhancer *enhancer)
+{
+    return enhancer ? enhancer->stage->rate : 0;
 }
 
 size_t anc_enhancer_channels(const anc_enhancer *enhancer)

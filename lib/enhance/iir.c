@@ -110,10 +110,7 @@ static anc_status settle_own(iir *self)
 static anc_status refuse_unused(const iir *self, size_t first, size_t last, const char *reason)
 {
     for (const anc_option_spec *row = options_table + first; row <= options_table + last; row++) {
-        double value = row->initial;
-        if (row->type != ANC_OPTION_ARRAY)
-            ANC_TRY(anc_option_read(&anc_iir.signature, self, row->name, &value));
-        if (value != row->initial)
+        if (anc_option_is_number(row) && anc_option_get(row, self) != row->initial)
             return ANC_FAIL(ANC_ERR_ARGUMENT, "%s is only for %s", row->name, reason);
     }
     return ANC_OK;
@@ -162,6 +159,10 @@ static anc_status normalise(const iir *self, double *b, double *a, size_t taps)
     for (size_t n = 0; n < taps; n++) {
         b[n] /= first;
         self->scratch[n] = a[n] /= first;
+        if (!(fabs(b[n]) <= ANC_MAX_SAMPLE))
+            return ANC_FAIL(ANC_ERR_ARGUMENT,
+                            "the numerator is past %g times the denominator's first coefficient",
+                            ANC_MAX_SAMPLE);
     }
     if (anc_is_stable(self->scratch, taps - 1))
         return ANC_OK;

@@ -12,7 +12,8 @@
 #include "dsp/covariance.h"
 #include "dsp/samples.h"
 #include "enhance/canceller.h"
-#include "enhance/watch.h"
+#include "enhance/credit.h"
+#include "enhance/drift.h"
 
 #include <math.h>
 #include <string.h>
@@ -32,7 +33,7 @@ typedef struct {
     size_t turn;  /* the weight whose variance is checked next */
     size_t heard; /* frames, up to the taps */
     double reference_level, level, error_power;
-    anc_guard guard;
+    anc_credit guard;
     anc_drift drift;
     _Alignas(32) double arrays[]; /* the drift's two, each reference's level, the weights, what is
                                      due to come off the matrix, and that */
@@ -122,7 +123,7 @@ static double prior_of(const rls *self, rls_channel *channel, size_t n)
     if (n < first)
         return n == 0 ? channel->level : 0;
     const double level = levels_of(self, channel)[(n - first) % self->canceller.stage.references];
-    return channel->level / anc_larger(level, FAINTEST * channel->reference_level);
+    return channel->level / anc_fmax(level, FAINTEST * channel->reference_level);
 }
 
 static void restart(const rls *self, rls_channel *channel)
@@ -205,15 +206,15 @@ static double follow_levels(const rls *self, rls_channel *channel, const frame *
 {
     const double kept = 1 - now->period * (1 / LEVEL_SECONDS);
     const double power = now->energy / (double)self->canceller.count;
-    channel->reference_level = anc_larger(power, kept * channel->reference_level);
-    channel->level = anc_larger(now->sample * now->sample, kept * channel->level);
+    channel->reference_level = anc_fmax(power, kept * channel->reference_level);
+    channel->level = anc_fmax(now->sample * now->sample, kept * channel->level);
     if (!self->is_weighted)
         return now->energy / (self->regularisation * channel->reference_level);
     const size_t references = self->canceller.stage.references;
     const double *newest = self->input + self->canceller.padded - references;
     double *levels = levels_of(self, channel);
     for (size_t r = 0; r < references; r++)
-        levels[r] = anc_larger(newest[r] * newest[r], kept * levels[r]);
+        levels[r] = anc_fmax(newest[r] * newest[r], kept * levels[r]);
     return channel->level * (double)self->canceller.count;
 }
 
@@ -247,7 +248,7 @@ static void adapt(const rls *self, rls_channel *channel, const frame *now)
         uncertainty = predict_variance(self, channel);
     }
     learn(self, channel, now->error,
-          uncertainty + anc_larger(forgetting * variance, MOST_NEWS * uncertainty));
+          uncertainty + anc_fmax(forgetting * variance, MOST_NEWS * uncertainty));
     forget(self, channel, forgetting);
     bound_one_variance(self, channel);
 }
@@ -273,9 +274,9 @@ static bool run(void *owner, size_t index, float *samples, const float *referenc
             adapt(self, channel, &now);
         samples[t] = (float)now.error;
         if (self->guard)
-            samples[t] =
-                anc_clip((float)anc_guarded(&channel->guard, now.sample, prediction, now.period),
-                         ANC_MAX_SAMPLE);
+            samples[t] = anc_clip(
+                (float)anc_credit_spend(&channel->guard, now.sample, prediction, now.period),
+                ANC_MAX_SAMPLE);
     }
     anc_canceller_end(owner, index, frames);
     if (anc_copy_clean(samples, samples, frames))

@@ -122,9 +122,9 @@ static void find_snrs(const anc_spectral *self, const anc_spectral_channel *chan
     float *restrict posterior = self->posterior, *restrict prior = self->prior;
     for (size_t k = 0; k < self->bins; k++) {
         const float scale = 1 / channel->noise[k];
-        posterior[k] = anc_lesser(scale * self->powers[k], MOST_POSTERIOR);
-        prior[k] = anc_greater(
-            memory * scale * speech[k] + (1 - memory) * anc_greater(posterior[k] - 1, 0), least);
+        posterior[k] = anc_fminf(scale * self->powers[k], MOST_POSTERIOR);
+        prior[k] = anc_fmaxf(
+            memory * scale * speech[k] + (1 - memory) * anc_fmaxf(posterior[k] - 1, 0), least);
     }
 }
 
@@ -154,7 +154,7 @@ static void change_frame(void *owner, size_t index)
         average_opening(self, &channel);
     const float least = NOISE_RANGE * peak + LEAST_NOISE;
     for (size_t k = 0; k < bins; k++)
-        channel.noise[k] = anc_greater(channel.noise[k], least);
+        channel.noise[k] = anc_fmaxf(channel.noise[k], least);
 
     const bool has_prior = self->needs_prior || !tracks;
     if (has_prior)

@@ -85,7 +85,7 @@ static bool decompose(half_problem *problem, const double *noisy, const double *
     anc_solve_lower(problem->lower, problem->whitened, half, false);
     anc_eigen(problem->whitened, half, problem->values, problem->vectors, problem->scratch);
     for (size_t n = 0; n < half; n++)
-        problem->values[n] = anc_larger(problem->values[n] - 1, 0);
+        problem->values[n] = anc_fmax(problem->values[n] - 1, 0);
     return true;
 }
 

@@ -44,7 +44,7 @@ static const anc_option_spec multiband_options[] = {
 
 static float ratio_at(const anc_spectral *spectral, const anc_spectral_channel *channel, size_t k)
 {
-    return anc_lesser(channel->noise[k] / (spectral->powers[k] + FLT_MIN), 1e20F);
+    return anc_fminf(channel->noise[k] / (spectral->powers[k] + FLT_MIN), 1e20F);
 }
 
 static void find_plain(anc_spectral *spectral, const anc_spectral_channel *channel)
@@ -52,7 +52,7 @@ static void find_plain(anc_spectral *spectral, const anc_spectral_channel *chann
     const subtraction *self = (subtraction *)spectral;
     const float factor = (float)self->factor, least = (float)sqrt(self->floor);
     for (size_t k = 0; k < spectral->bins; k++)
-        spectral->gains[k] = anc_greater(1 - factor * sqrtf(ratio_at(spectral, channel, k)), least);
+        spectral->gains[k] = anc_fmaxf(1 - factor * sqrtf(ratio_at(spectral, channel, k)), least);
 }
 
 /* It falls in a line to 1 at 20 dB, and grows no more below -5 dB. */
@@ -61,7 +61,7 @@ static float factor_for(const subtraction *self, const anc_spectral_channel *cha
 {
     const double snr = anc_decibels(anc_analysis_kernels->sum(self->spectral.powers + first, count),
                                     anc_analysis_kernels->sum(channel->noise + first, count));
-    return (float)anc_larger(self->factor - (self->factor - 1) * anc_clamp(snr, -5, 20) / 20, 0);
+    return (float)anc_fmax(self->factor - (self->factor - 1) * anc_clamp(snr, -5, 20) / 20, 0);
 }
 
 static void find_over(anc_spectral *spectral, const anc_spectral_channel *channel)
@@ -70,7 +70,7 @@ static void find_over(anc_spectral *spectral, const anc_spectral_channel *channe
     const float factor = factor_for(self, channel, 0, spectral->bins), least = (float)self->floor;
     for (size_t k = 0; k < spectral->bins; k++) {
         const float ratio = ratio_at(spectral, channel, k);
-        spectral->gains[k] = sqrtf(anc_greater(1 - factor * ratio, least * ratio));
+        spectral->gains[k] = sqrtf(anc_fmaxf(1 - factor * ratio, least * ratio));
     }
 }
 
@@ -93,7 +93,7 @@ static void find_multiband(anc_spectral *spectral, const anc_spectral_channel *c
                              emphasis_of(0.5 * rate * (double)(b + 1) / (double)self->bands, rate);
         for (size_t k = first; k < end; k++)
             spectral->gains[k] =
-                sqrtf(anc_greater(1 - factor * ratio_at(spectral, channel, k), least));
+                sqrtf(anc_fmaxf(1 - factor * ratio_at(spectral, channel, k), least));
     }
 }
 

@@ -39,10 +39,10 @@ static void open_with(const anc_spectral *self, const anc_spectral_channel *chan
         float valley = *near;
         UNROLL
         for (int n = 1; n <= 2 * VALLEY_REACH; n++)
-            valley = anc_lesser(near[n], valley);
-        average[k] += anc_greater(step, AVERAGE_STEP) * (mean - average[k]);
-        noise[k] += step * (OPENING_GAIN * anc_lesser(mean, ABOVE_VALLEY * valley) - noise[k]);
-        noise[k] = anc_lesser(noise[k], ABOVE_AVERAGE * average[k]);
+            valley = anc_fminf(near[n], valley);
+        average[k] += anc_fmaxf(step, AVERAGE_STEP) * (mean - average[k]);
+        noise[k] += step * (OPENING_GAIN * anc_fminf(mean, ABOVE_VALLEY * valley) - noise[k]);
+        noise[k] = anc_fminf(noise[k], ABOVE_AVERAGE * average[k]);
     }
 }
 
@@ -62,8 +62,8 @@ static void catch_up(const anc_spectral *self, const anc_spectral_channel *chann
     float *lowest = channel->lowest, *highest = channel->highest, *noise = channel->noise;
     const float *average = channel->average;
     EACH_BIN (k, self->bins) {
-        lowest[k] = is_rising ? average[k] : anc_lesser(lowest[k], average[k]);
-        highest[k] = is_rising ? average[k] : anc_greater(highest[k], average[k]);
+        lowest[k] = is_rising ? average[k] : anc_fminf(lowest[k], average[k]);
+        highest[k] = is_rising ? average[k] : anc_fmaxf(highest[k], average[k]);
     }
     if (*channel->run < LONGEST_RUN)
         return;
@@ -74,7 +74,7 @@ static void catch_up(const anc_spectral *self, const anc_spectral_channel *chann
     if (steady < count / STEADY_PART)
         return;
     EACH_BIN (k, self->bins)
-        noise[k] = anc_greater(noise[k], ABOVE_LOWEST * lowest[k]);
+        noise[k] = anc_fmaxf(noise[k], ABOVE_LOWEST * lowest[k]);
 }
 
 /* The last bin follows its neighbour, so that the others fill vectors. */
@@ -85,14 +85,14 @@ static void follow(const anc_spectral *self, const anc_spectral_channel *channel
     float *noise = channel->noise, *average = channel->average, *presence = channel->presence;
     float *odds = self->scratch;
     EACH_BIN (k, bins)
-        odds[k] = ODDS * anc_exp2(-SLOPE * anc_lesser(powers[k] / noise[k], 30));
+        odds[k] = ODDS * anc_exp2(-SLOPE * anc_fminf(powers[k] / noise[k], 30));
     EACH_BIN (k, bins) {
         float speech = odds[k] = 1 / (1 + odds[k]);
         presence[k] += PRESENCE_STEP * (speech - presence[k]);
-        speech = anc_lesser(speech, presence[k] > SUREST ? SUREST : 1);
+        speech = anc_fminf(speech, presence[k] > SUREST ? SUREST : 1);
         average[k] += AVERAGE_STEP * (anc_mean_of_five(powers + k) - average[k]);
-        noise[k] = anc_lesser(noise[k] + STEP * (1 - speech) * (powers[k] - noise[k]),
-                              ABOVE_AVERAGE * average[k]);
+        noise[k] = anc_fminf(noise[k] + STEP * (1 - speech) * (powers[k] - noise[k]),
+                             ABOVE_AVERAGE * average[k]);
     }
     catch_up(self, channel, odds);
     noise[bins] = noise[bins - 1];

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -74,16 +75,22 @@ static anc_status open_temporary(anc_replacement *file)
 anc_status anc_replacement_begin(anc_replacement *file, const char *path)
 {
     struct stat old;
-    char resolved[PATH_MAX];
+    char resolved[PATH_MAX] = "";
     const int exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
         return ANC_FAIL(ANC_ERR_IO, "cannot write %s: it is a folder or a device; name a file",
                         path);
     if (exists && (access(path, W_OK) != 0 || !realpath(path, resolved)))
         return anc_file_failure("write", path);
-    const char *target = exists ? resolved : path;
-    ANC_TRY(ANC_ALLOC(file->path, strlen(target) + 1));
-    memcpy(file->path, target, strlen(target) + 1);
+    /* The working folder may change before the commit. */
+    const bool is_relative = !exists && *path != '/';
+    if (is_relative && !getcwd(resolved, sizeof resolved))
+        return anc_file_failure("write", path);
+    const size_t size = strlen(resolved) + strlen(path) + 2;
+    ANC_TRY(ANC_ALLOC(file->path, size));
+    (void)snprintf(file->path, size, "%s%s%s", resolved, is_relative ? "/" : "",
+                   exists ? "" : path);
+    file->owner = getpid();
     ANC_TRY(open_temporary(file));
     if (exists)
         (void)fchmod(file->descriptor, old.st_mode & 0777); /* some file systems have no modes */
@@ -102,10 +109,10 @@ anc_status anc_replacement_commit(anc_replacement *file)
 
 void anc_replacement_release(anc_replacement *file)
 {
-    if (file->temporary) {
+    if (file->temporary)
         close(file->descriptor);
+    if (file->temporary && file->owner == getpid())
         unlink(file->temporary);
-    }
     free(file->temporary);
     free(file->path);
     *file = (anc_replacement){0};

@@ -19,10 +19,12 @@ anc_status anc_file_failure(const char *action, const char *path);
 anc_status anc_file_open(int *descriptor, const char *path);
 
 /* A temporary file beside `path`, which takes its place on commit. So a crash or a full disk
- * leaves the old file whole. Releasing one that is not committed removes it. */
+ * leaves the old file whole. Releasing one that is not committed removes it, except in a child of
+ * the process that began it. */
 typedef struct {
     int descriptor;
-    char *path, *temporary; /* NULL before it is begun */
+    pid_t owner;
+    char *path, *temporary; /* absolute; NULL before it is begun */
 } anc_replacement;
 
 anc_status anc_replacement_begin(anc_replacement *file, const char *path);

@@ -17,7 +17,7 @@ typedef enum {
 
 typedef struct {
     int descriptor, error; /* the errno of the first write that failed */
-    int64_t position, length;
+    int64_t position, length, most;
 } anc_sound_output;
 
 typedef struct {

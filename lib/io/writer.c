@@ -6,6 +6,7 @@
 #include "io/sound_file.h"
 
 #include <anc/sound.h>
+#include <errno.h>
 
 typedef struct {
     size_t encoding;
@@ -41,6 +42,8 @@ static anc_status named(const anc_writer *writer, anc_status status)
 static void release(void *self)
 {
     anc_writer *writer = self;
+    writer->file.output.error =
+        ECANCELED; /* no more bytes: after fork(), the file is the parent's */
     anc_sound_file_close(&writer->file);
     anc_replacement_release(&writer->target);
 }
@@ -66,8 +69,8 @@ static anc_status start(anc_writer *writer, const char *path, const anc_options 
                                                (anc_encoding)writer->settings.encoding));
 }
 
-static anc_status anc_writer_open(anc_writer **writer, const char *path, anc_sound_file file,
-                                  const anc_options *options)
+static anc_status open_writer(anc_writer **writer, const char *path, anc_sound_file file,
+                              const anc_options *options)
 {
     ANC_REQUIRE(writer);
     ANC_REQUIRE(path);
@@ -82,7 +85,7 @@ anc_status anc_writer_create(anc_writer **writer, const char *path, size_t chann
                              const anc_options *options)
 {
     const anc_sound_file file = {.channels = channels, .rate = rate, .frames = UINT64_MAX};
-    return anc_writer_open(writer, path, file, options);
+    return open_writer(writer, path, file, options);
 }
 
 void anc_writer_destroy(anc_writer *writer)
@@ -145,7 +148,7 @@ anc_status anc_sound_write(const char *path, const float *samples, size_t frames
 {
     const anc_sound_file file = {.channels = channels, .rate = rate, .frames = frames};
     anc_writer *writer;
-    ANC_TRY(anc_writer_open(&writer, path, file, options));
+    ANC_TRY(open_writer(&writer, path, file, options));
     anc_status status = anc_writer_write(writer, samples, frames);
     if (status == ANC_OK)
         status = anc_writer_finish(writer);

@@ -37,7 +37,7 @@ anc_status anc_analyses_check_length(anc_measures measures, const char *name, co
         const int own_rate = table[n]->rate_for(rate);
         const size_t shortest = table[n]->shortest(own_rate);
         if ((measures & table[n]->gives) && anc_resampled_length(frames, rate, own_rate) < shortest)
-            needed = anc_larger((double)shortest / own_rate, needed);
+            needed = anc_fmax((double)shortest / own_rate, needed);
     }
     if (needed > 0)
         return ANC_FAIL(ANC_ERR_SHORT,

@@ -16,8 +16,8 @@ typedef struct {
     } prepared[ANC_MOST_ANALYSES];
 } anc_analyses;
 
-/* These refuse the metric `name` if this build lacks its measures, or `what` is too short for them.
- */
+/* These refuse the metric `name` if this build lacks its measures, or `what` is too short for
+ * them. */
 anc_status anc_analyses_available(anc_measures measures, const char *name);
 anc_status anc_analyses_check_length(anc_measures measures, const char *name, const char *what,
                                      size_t frames, int rate);

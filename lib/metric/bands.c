@@ -134,7 +134,7 @@ static anc_status score_amplification(const anc_pair *pair, const char *name, an
     for (size_t c = 0; worst && c < pair->channels; c++)
         for (size_t b = 0; b < error->count + 2; b++)
             if (error->powers[b * pair->channels + c] > NEGLIGIBLE * disturbance_power(pair, c))
-                worst[c] = anc_larger(-reduction_at(pair, b, c), worst[c]);
+                worst[c] = anc_fmax(-reduction_at(pair, b, c), worst[c]);
     return scores->status;
 }
 

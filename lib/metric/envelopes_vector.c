@@ -1,5 +1,5 @@
-/* Compiled once for each tier. A vector holds the same frame of as many segments as it has lanes.
- */
+/* Compiled once for each tier. A vector holds the same frame of as many segments as it has
+ * lanes. */
 #include "core/util.h"
 #include "dsp/vector.h"
 #include "metric/envelopes.h"

@@ -64,7 +64,7 @@ double anc_trimmed_mean(const float *values, size_t count, float most)
     double sum = -(double)(count - kept) * last;
     for (size_t n = 0; n < count; n++)
         sum += values[n] < last ? values[n] : last;
-    return anc_larger(sum, 0) / (double)kept;
+    return anc_fmax(sum, 0) / (double)kept;
 }
 
 anc_status anc_frames_require(size_t heard)

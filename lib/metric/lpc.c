@@ -71,7 +71,7 @@ static void predict(models *restrict model, batch *restrict a, size_t order)
                 a[k][f] += reflection[f] * before[m - k][f];
         EACH_FRAME (f)
             model->error[f] =
-                anc_larger(model->error[f] * (1 - reflection[f] * reflection[f]), WHITE_FLOOR);
+                anc_fmax(model->error[f] * (1 - reflection[f] * reflection[f]), WHITE_FLOOR);
     }
 }
 
@@ -109,7 +109,7 @@ static void find_excess(double *restrict excess, const models *clean, batch *a, 
             excess[f] += (lag ? 2 : 1) * sum[f] * clean->lags[lag][f];
     }
     EACH_FRAME (f)
-        excess[f] = anc_larger(excess[f] / clean->error[f], 1);
+        excess[f] = anc_fmax(excess[f] / clean->error[f], 1);
 }
 
 static float itakura_saito(const models *clean, const models *degraded, size_t f, double excess,

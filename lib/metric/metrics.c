@@ -29,7 +29,7 @@ static anc_status add_metric(anc_metric_list *list, const char *name)
 {
     size_t index;
     if (strcmp(name, "pesq") == 0)
-        return ANC_FAIL(ANC_ERR_UNKNOWN,
+        return ANC_FAIL(ANC_ERR_NAME,
                         "\"pesq\" could be any of four scales; choose pesq_raw (P.862), pesq_nb "
                         "(P.862.1), pesq_wb (P.862.2, as in most papers) or pesq_wb_c2 (that with "
                         "Corrigendum 2)");

@@ -33,7 +33,7 @@ static anc_status compare_si_sdr(void *self, const anc_speech *clean, const anc_
     const double product = anc_kernels->dot(clean->samples, degraded->samples, clean->frames);
     const double energy = anc_kernels->dot(degraded->samples, degraded->samples, clean->frames);
     const double target = product * (product / *(double *)self);
-    values[ANC_SI_SDR] = anc_decibels(target, energy > 0 ? anc_larger(energy - target, 0) : 1);
+    values[ANC_SI_SDR] = anc_decibels(target, energy > 0 ? anc_fmax(energy - target, 0) : 1);
     return ANC_OK;
 }
 

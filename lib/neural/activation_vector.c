@@ -52,7 +52,7 @@ static void find_statistics(const anc_activation *layer)
         double variance = values[layer->variance + c];
         if (pass->is_normalising) {
             centre = mean_of(layer, 0, c);
-            variance = anc_larger(mean_of(layer, 1, c) - centre * centre, 0);
+            variance = anc_fmax(mean_of(layer, 1, c) - centre * centre, 0);
             pass->gradient[layer->mean + c] = (float)centre + values[layer->bias + c];
             pass->gradient[layer->variance + c] = (float)variance;
         }
@@ -76,7 +76,7 @@ static void forward(const anc_activation *layer)
         float *restrict out = layer->out + row * length;
         for (size_t n = 0; n < length; n++) {
             const float value = (in[n] - centres[n]) * scales[n] + shifts[n];
-            const float below = anc_exp(anc_lesser(value, 0)) - 1;
+            const float below = anc_exp(anc_fminf(value, 0)) - 1;
             out[n] = value < 0 ? below : value;
         }
     }
@@ -92,9 +92,9 @@ static void sum_gradients(const anc_activation *layer, float *out_gradient)
         const float *out = layer->out + row * length;
         float *restrict in = layer->in + row * length;
         float *restrict gradient = out_gradient + row * length;
-#pragma GCC ivdep
+        ANC_INDEPENDENT
         for (size_t n = 0; n < length; n++) {
-            gradient[n] *= anc_lesser(out[n], 0) + 1;
+            gradient[n] *= anc_fminf(out[n], 0) + 1;
             in[n] = (in[n] - centres[n]) * gains[n];
             sums[n] += gradient[n];
             sums[length + n] += gradient[n] * in[n];

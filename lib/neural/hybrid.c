@@ -7,8 +7,8 @@
  * Below the ceiling, the layers do nothing. */
 #include "core/error.h"
 #include "core/util.h"
+#include "dsp/fir.h"
 #include "dsp/samples.h"
-#include "neural/fir.h"
 #include "neural/model.h"
 
 #define FILTER_SECONDS 0.128
@@ -96,7 +96,12 @@ static void lay_out(void *owner, anc_state *state)
     self->stage_count = self->ceiling > 0 ? model->layers + 1 : 1;
     for (size_t n = 0; n < self->stage_count; n++) {
         stage *each = &self->stages[n];
-        const anc_filters shape = each->filters = shape_of(model, n);
+        each->filters = shape_of(model, n);
+        if (!learns && self->stage_count == 1) { /* with no layers, nothing reads the leads */
+            each->filters.unused = each->filters.outputs - model->speakers;
+            each->filters.outputs = model->speakers;
+        }
+        const anc_filters shape = each->filters;
         each->offset = anc_offset_of(model, "filters.%zu", n);
         each->whole = (anc_fir){shape.inputs, shape.outputs, shape.taps, .frames = pass->frames};
         if (learns) {
@@ -110,7 +115,8 @@ static void lay_out(void *owner, anc_state *state)
     const size_t size = anc_times(channels, learns ? pass->frames : PIECE);
     ANC_TAKE(state, ANC_WORKSPACE, self->drives, size);
     ANC_TAKE(state, ANC_WORKSPACE, self->excess, size);
-    ANC_TAKE(state, ANC_WORKSPACE, self->slopes, anc_times(model->speakers, pass->frames));
+    ANC_TAKE(state, ANC_WORKSPACE, self->slopes,
+             learns ? anc_times(model->speakers, pass->frames) : 0);
 }
 
 static anc_status start(void *owner)

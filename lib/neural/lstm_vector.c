@@ -27,7 +27,7 @@ static void step_forward(const anc_lstm *layer, size_t row)
         for (size_t n = gate * units; n < (gate + 1) * units; n++)
             gates[n] = reach * sigmoid(reach * (gates[n] + bias[n])) - (reach - 1);
     }
-#pragma GCC ivdep
+    ANC_INDEPENDENT
     for (size_t n = 0; n < units; n++) {
         cells[n] = gates[units + n] * before[n] + gates[n] * gates[2 * units + n];
         out[n] = gates[3 * units + n] * squashed(cells[n]);
@@ -65,7 +65,7 @@ static void step_backward(const anc_lstm *layer, size_t row, const float *out_gr
     float *restrict gates = layer->gates + row * 4 * units;
     float *restrict carried = layer->cell_gradients + row % layer->clips * units;
     float *restrict bias = layer->bias;
-#pragma GCC ivdep
+    ANC_INDEPENDENT
     for (size_t n = 0; n < units; n++) {
         const float in = gates[n], forget = gates[units + n], fresh = gates[2 * units + n];
         const float out = gates[3 * units + n], cell = squashed(cells[n]);

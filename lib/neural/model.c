@@ -173,7 +173,7 @@ static anc_status unknown_tensor(const anc_model *model, const char *name)
     for (size_t n = 0; n < model->tensor_count; n++)
         names[n] = model->tensors[n].name;
     anc_note_unknown("tensor", name, names, model->tensor_count);
-    return ANC_ERR_UNKNOWN;
+    return ANC_ERR_NAME;
 }
 
 anc_status anc_model_set_weights(anc_model *model, const anc_options *weights)

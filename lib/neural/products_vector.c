@@ -14,13 +14,13 @@ enum { STRIP = 4 * TILE, PITCH = 32 };
 
 typedef struct {
     const anc_rows *rows;
-    float *group, *row;
+    float *group;
     size_t place;
 } cursor;
 
 static cursor first_row(const anc_rows *rows)
 {
-    return (cursor){rows, rows->values, rows->values, 0};
+    return (cursor){rows, rows->values, 0};
 }
 
 INLINE float *next_row(cursor *at)
@@ -219,10 +219,10 @@ static void pack_narrow(const anc_packed *packed, const float *matrix)
     const size_t columns = packed->columns;
     for (size_t k = 0; k < packed->inner; k++)
         for (size_t n = 0; n < columns; n++)
-            packed->scales[n] = anc_greater(fabsf(matrix[k * columns + n]), packed->scales[n]);
+            packed->scales[n] = anc_fmaxf(fabsf(matrix[k * columns + n]), packed->scales[n]);
     for (size_t k = 0; k < packed->inner; k += 2) {
         for (size_t n = 0; n < columns; n++) {
-            const float scale = MOST_NARROW / anc_greater(packed->scales[n], 1e-30F);
+            const float scale = MOST_NARROW / anc_fmaxf(packed->scales[n], 1e-30F);
             const uint16_t lower = (uint16_t)lrintf(scale * matrix[(k + 1) * columns + n]);
             const long upper = lrintf(scale * matrix[k * columns + n] - (float)lower / 65536);
             const uint32_t pair = (uint32_t)upper << 16 | lower;

@@ -74,11 +74,11 @@ static float follow_level(const anc_spectra *layer, size_t step, size_t clip)
     power /= level * level * (double)(ANC_FRAME * model->references);
     follower->count += power > 0;
     follower->mean +=
-        anc_larger(1 / anc_larger(follower->count, 1), MEAN_STEP) * (power - follower->mean);
-    follower->mean = anc_larger(follower->mean, power / SUDDEN);
-    follower->recent = anc_larger(power, RECENT_KEPT * follower->recent);
+        anc_fmax(1 / anc_fmax(follower->count, 1), MEAN_STEP) * (power - follower->mean);
+    follower->mean = anc_fmax(follower->mean, power / SUDDEN);
+    follower->recent = anc_fmax(power, RECENT_KEPT * follower->recent);
 
-    const double mean = anc_larger(follower->mean, 1e-40), root = sqrt(mean);
+    const double mean = anc_fmax(follower->mean, 1e-40), root = sqrt(mean);
     const double scale = level * root / anc_clamp(root, 1 / LEVEL_RANGE, LEVEL_RANGE);
     const double fade = sqrt(fmin(follower->recent / (SILENT * mean), 1));
     layer->gains[step * layer->pass->clips + clip] =

@@ -284,7 +284,7 @@ static bool bound_sigma(const cmaes *self)
     const size_t size = self->search.dimensions;
     double variance = 0;
     for (size_t d = 0; d < size; d++)
-        variance = anc_larger(self->covariance[d * size + d], variance);
+        variance = anc_fmax(self->covariance[d * size + d], variance);
     if (self->ranks[0].value == self->ranks[self->rates.population * 3 / 4].value)
         self->now->sigma *= 1.5;
     self->now->sigma = fmin(self->now->sigma, WIDEST / sqrt(variance));

@@ -39,6 +39,9 @@ static anc_status count_cells(survey *self)
         if (!(is_array ? axis->rank <= 1 && axis->count : anc_entry_is_number(axis)))
             return ANC_FAIL(ANC_ERR_ARGUMENT, "the grid's %s must be a list of one or more numbers",
                             axis->name);
+        for (size_t m = 0; m < axis->count; m++)
+            if (isnan(anc_entry_at(axis, m)))
+                return ANC_FAIL(ANC_ERR_NONFINITE, "the grid's %s holds NaN", axis->name);
         if (strcmp(axis->name, "seed") == 0)
             return ANC_FAIL(ANC_ERR_ARGUMENT, "the grid cannot hold seed; give the option seeds");
         self->cells = anc_times(self->cells, axis->count);

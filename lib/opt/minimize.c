@@ -29,8 +29,8 @@ anc_status anc_opt_drive(opt_ctx *optimizer, anc_job *job, anc_objective_fn obje
     size_t count;
     optimizer->is_cancelled = false;
     while (anc_opt_ask(optimizer, &points, &count) == ANC_OK && count) {
-        job->from = anc_search_age(search);
-        job->to = anc_in_cube(job->from + (double)count / (double)search->evaluations);
+        const double age = anc_search_age(search);
+        anc_job_span(job, age, anc_in_cube(age + (double)count / (double)search->evaluations));
         const anc_status status = objective(user, points, count, optimizer->values);
         optimizer->is_cancelled = status == ANC_ERR_CANCELLED;
         ANC_TRY(status);

@@ -109,7 +109,7 @@ static double separation(const simplex *self, const double *a, const double *b)
 {
     double most = 0;
     for (size_t d = 0; d < self->search.dimensions; d++)
-        most = anc_larger(fabs(a[d] - b[d]), most);
+        most = anc_fmax(fabs(a[d] - b[d]), most);
     return most;
 }
 
@@ -184,7 +184,7 @@ static size_t restart(simplex *self)
 
 static bool has_shrunk(const simplex *self)
 {
-    const double end = anc_larger(self->now->end, FINEST);
+    const double end = anc_fmax(self->now->end, FINEST);
     const double *best = vertex(self, lowest(self->heights, self->search.dimensions + 1));
     for (size_t n = 0; n <= self->search.dimensions; n++)
         if (separation(self, vertex(self, n), best) > end)

@@ -125,7 +125,7 @@ static anc_status build(opt_ctx *optimizer, const double *bounds, size_t variabl
     ANC_TRY(configure(optimizer));
     ANC_TRY(keep_given(optimizer, bounds, options));
     search->start = anc_record_find(&optimizer->given, "options.start");
-    ANC_TRY(anc_state_create(&optimizer->state, "the optimiser", lay_out, optimizer));
+    ANC_TRY(anc_state_create_from(&optimizer->state, "the optimiser", lay_out, optimizer, options));
     return open_search(optimizer);
 }
 
@@ -152,6 +152,12 @@ void anc_opt_destroy(opt_ctx *optimizer)
 size_t anc_opt_variables(const opt_ctx *optimizer)
 {
     return optimizer ? optimizer->space.count : 0;
+}
+
+anc_status anc_opt_get_option(const opt_ctx *optimizer, const char *name, double *value)
+{
+    ANC_REQUIRE(optimizer);
+    return anc_option_read(&optimizer->strategy->signature, optimizer->search, name, value);
 }
 
 anc_status anc_opt_set_option(opt_ctx *optimizer, const char *name, double value)
@@ -230,6 +236,30 @@ static anc_status expect_pairs(const anc_record *record, const char *name, const
                : ANC_FAIL(ANC_ERR_FORMAT, "its \"%s\" does not have two columns", name);
 }
 
+static bool is_count(double count, double most)
+{
+    return count >= 0 && count <= most && count == floor(count);
+}
+
+/* A search whose clock stood still would never stop. */
+static anc_status check_progress(const opt_ctx *optimizer)
+{
+    const anc_search_clock *clock = optimizer->search->clock;
+    bool is_sound = is_count(clock->spent, ANC_MAX_EVALUATIONS) &&
+                    is_count(clock->batch, clock->spent) && is_count(clock->marked, clock->spent) &&
+                    is_count(clock->count, (double)optimizer->search->capacity) &&
+                    is_count(clock->told, clock->count) && !isnan(clock->mark) &&
+                    (optimizer->gain_count ? isfinite(clock->best) : clock->best == INFINITY);
+    for (size_t n = 0; n < optimizer->gain_count; n++)
+        is_sound &= is_count(optimizer->gains[n].number, clock->spent) &&
+                    isfinite(optimizer->gains[n].value);
+    for (size_t n = 0; optimizer->gain_count && n < optimizer->space.count; n++)
+        is_sound &= optimizer->best[n] >= optimizer->space.variables[n].low &&
+                    optimizer->best[n] <= optimizer->space.variables[n].high;
+    return is_sound ? ANC_OK
+                    : ANC_FAIL(ANC_ERR_FORMAT, "its clock, gains or best point are impossible");
+}
+
 static anc_status restore_state(opt_ctx *optimizer, const anc_record *record)
 {
     const anc_entry *gains;
@@ -238,6 +268,7 @@ static anc_status restore_state(opt_ctx *optimizer, const anc_record *record)
     ANC_TRY(ANC_ALLOC(optimizer->gains, gains->shape[0]));
     optimizer->gain_count = optimizer->gain_capacity = gains->shape[0];
     memcpy(optimizer->gains, gains->data, gains->count * sizeof(double));
+    ANC_TRY(check_progress(optimizer));
     anc_opt_place_batch(optimizer);
     return ANC_OK;
 }

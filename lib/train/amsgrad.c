@@ -37,12 +37,12 @@ static void descend(const update *self, const anc_tensor *tensor, const float *v
                 correction = self->correction;
     float *restrict first = self->run->moments + tensor->offset;
     float *restrict second = first + size, *restrict most = second + size;
-#pragma GCC ivdep
+    ANC_INDEPENDENT
     for (size_t n = 0; n < tensor->count; n++) {
         const float pull = scale * gradient[n];
         first[n] += (1 - FIRST_KEPT) * (pull - first[n]);
         second[n] += (1 - SECOND_KEPT) * (pull * pull - second[n]);
-        most[n] = anc_greater(second[n], most[n]);
+        most[n] = anc_fmaxf(second[n], most[n]);
         next[n] = values[n] - rate * first[n] / (correction * sqrtf(most[n]) + EPSILON);
     }
 }

@@ -73,6 +73,16 @@ static anc_status read_array(const anc_record *stored, const char *name, anc_val
     return ANC_OK;
 }
 
+/* The first third of the moments have signs, and the rest are powers. */
+static bool can_step_with(const anc_training *run, const double *norms)
+{
+    const size_t size = run->model->size;
+    bool can = norms[0] >= 0 && norms[1] >= 0 && isfinite(norms[0] + norms[1]);
+    for (size_t n = 0; n < 3 * size; n++)
+        can &= isfinite(run->moments[n]) && (n < size || run->moments[n] >= 0);
+    return can;
+}
+
 static anc_status read_state(anc_training *run, const anc_record *stored)
 {
     double norms[2];
@@ -85,6 +95,8 @@ static anc_status read_state(anc_training *run, const anc_record *stored)
     ANC_TRY(read_array(stored, "norms", ANC_VALUE_DOUBLES, 2, norms));
     ANC_TRY(read_array(stored, "losses", ANC_VALUE_DOUBLES, step, run->losses));
     ANC_TRY(read_array(stored, "validations", ANC_VALUE_DOUBLES, step + 1, run->validations));
+    if (!can_step_with(run, norms))
+        return ANC_FAIL(ANC_ERR_FORMAT, "its \"moments\" or \"norms\" are impossible");
     run->step = step;
     run->unit = norms[0];
     run->usual_norm = norms[1];

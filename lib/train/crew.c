@@ -35,7 +35,7 @@ static size_t default_group(size_t batch, size_t most)
     return group;
 }
 
-anc_status anc_crew_check(anc_crew *crew)
+static anc_status check_settings(anc_crew *crew)
 {
     const anc_sampler *sampler = crew->sampler;
     const anc_plant *plant = sampler->plants[0];
@@ -78,9 +78,8 @@ static void lay_out(void *owner, anc_state *state)
         lay_out_worker(crew, &crew->workers[w], state);
 }
 
-static anc_status add_worker(anc_crew *crew)
+static anc_status make_worker(const anc_crew *crew, anc_worker *worker)
 {
-    anc_worker *worker = &crew->workers[crew->worker_count++];
     worker->loss =
         (anc_loss){crew->sampler, crew->model->lookahead, .is_relative = crew->settings.relative};
     worker->pass = anc_pass_create(&(anc_pass){crew->model, ANC_PASS_LEARN, crew->settings.group,
@@ -88,20 +87,39 @@ static anc_status add_worker(anc_crew *crew)
     return worker->pass ? ANC_OK : ANC_ERR_MEMORY;
 }
 
+/* Of a crew with one worker, which must fit beside what the job holds elsewhere. */
+static anc_status measure(anc_crew *crew)
+{
+    anc_worker worker = {0};
+    anc_crew alone = *crew;
+    anc_state measured = {0};
+    ANC_TRY(make_worker(crew, &worker));
+    alone.workers = &worker;
+    alone.worker_count = 1;
+    lay_out(&alone, &measured);
+    anc_pass_destroy(worker.pass);
+    crew->least_bytes = (double)measured.rows->taken;
+    return anc_check_bytes("training", crew->bytes_elsewhere + crew->least_bytes);
+}
+
+anc_status anc_crew_check(anc_crew *crew)
+{
+    ANC_TRY(check_settings(crew));
+    return measure(crew);
+}
+
 /* Workers that would pass the limit on memory are left out. */
 anc_status anc_crew_start(anc_crew *crew)
 {
     const anc_sampler *sampler = crew->sampler;
-    const size_t wanted =
-        anc_job_workers(crew->job, sampler->batch / anc_max(crew->settings.group, 1),
-                        NANOSECONDS_A_FRAME * (double)sampler->batch * (double)sampler->frames);
+    ANC_TRY(measure(crew)); /* again, since a hybrid's scales decide its layers */
+    const size_t wanted = anc_min(
+        anc_job_workers(crew->job, sampler->batch / crew->settings.group,
+                        NANOSECONDS_A_FRAME * (double)sampler->batch * (double)sampler->frames),
+        (size_t)((ANC_MAX_BYTES - crew->bytes_elsewhere) / crew->least_bytes));
     ANC_TRY(ANC_ALLOC(crew->workers, wanted));
-    ANC_TRY(add_worker(crew));
-    anc_state measured = {0};
-    lay_out(crew, &measured);
-    const double fitting = ANC_MAX_BYTES / (double)measured.rows->taken;
-    while (crew->worker_count < wanted && (double)crew->worker_count + 1 <= fitting)
-        ANC_TRY(add_worker(crew));
+    while (crew->worker_count < wanted)
+        ANC_TRY(make_worker(crew, &crew->workers[crew->worker_count++]));
     ANC_TRY(anc_state_create(&crew->state, "training", lay_out, crew));
     for (size_t w = 0; w < crew->worker_count; w++) {
         ANC_TRY(crew->model->architecture->start(crew->workers[w].pass));
@@ -182,7 +200,6 @@ static anc_status run_batch(anc_crew *crew, anc_clip_loss *mean)
             anc_crew_each_tensor(crew, add_gradients, crew);
     }
     for (size_t c = 0; c < batch; c++) {
-        mean->error += crew->losses[c].error / (double)batch;
         mean->disturbance += crew->losses[c].disturbance / (double)batch;
         mean->loss += crew->losses[c].loss / (double)batch;
     }
@@ -223,36 +240,4 @@ bool anc_is_unsettled(const anc_model *model)
 {
     const size_t settled = anc_offset_of(model, "settled");
     return settled != SIZE_MAX && model->values[settled] == 0;
-}
-
-const anc_signature anc_gradients_signature = {
-    "gradients", "The loss of one batch, and its gradient", {anc_crew_options}};
-
-static anc_status record_gradients(anc_crew *crew, size_t step, anc_record *record)
-{
-    anc_clip_loss mean;
-    ANC_TRY(anc_crew_check(crew));
-    ANC_TRY(anc_crew_start(crew));
-    ANC_TRY(anc_crew_learn(crew, step, anc_is_unsettled(crew->model), &mean));
-    anc_record_real(record, "loss", mean.loss);
-    anc_record_enter(record, "gradients");
-    anc_tensors_record(crew->model, crew->gradient, true, record);
-    anc_record_leave(record);
-    return ANC_OK;
-}
-
-anc_status anc_train_gradients(anc_result **result, const anc_model *model,
-                               const anc_sampler *clips, size_t step, const anc_options *options)
-{
-    ANC_REQUIRE(result);
-    ANC_REQUIRE(model);
-    ANC_REQUIRE(clips);
-    anc_job job;
-    anc_crew crew = {.model = model, .sampler = clips, .job = &job, .learns = true};
-    ANC_TRY(anc_options_parse(options, &anc_gradients_signature, (void *[]){&crew.settings}));
-    anc_record record = {0};
-    anc_job_start(&job, options, crew.settings.threads);
-    const anc_status status = anc_job_finish(&job, record_gradients(&crew, step, &record));
-    anc_crew_release(&crew);
-    return anc_record_finish(&record, status, result);
 }

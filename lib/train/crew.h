@@ -23,8 +23,10 @@ typedef struct {
     const anc_model *model;
     const anc_sampler *sampler;
     anc_job *job;
-    bool learns; /* else it only measures */
+    double bytes_elsewhere; /* that the job holds */
+    bool learns;            /* else it only measures */
 
+    double least_bytes; /* with one worker */
     anc_state state;
     anc_worker *workers;
     size_t worker_count;
@@ -36,7 +38,7 @@ typedef struct {
     bool is_normalising, wants_gradient;
 } anc_crew;
 
-/* With the first five members set. Refuses a model that does not fit the sampler. */
+/* With the first six members set. Refuses a model that does not fit the sampler. */
 anc_status anc_crew_check(anc_crew *crew);
 anc_status anc_crew_start(anc_crew *crew);
 void anc_crew_release(anc_crew *crew);

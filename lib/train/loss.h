@@ -4,7 +4,7 @@
 #ifndef ANC_TRAIN_LOSS_H
 #define ANC_TRAIN_LOSS_H
 
-#include "neural/fir.h"
+#include "dsp/fir.h"
 #include "train/sampler.h"
 
 typedef struct {

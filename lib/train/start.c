@@ -23,12 +23,6 @@ static double median(double *values)
     return values[SURVEYED / 2];
 }
 
-static double energy_of(const anc_filters *paths)
-{
-    return anc_kernels->dot(paths->values, paths->values,
-                            paths->inputs * paths->outputs * paths->taps);
-}
-
 static void set(const anc_model *model, const char *name, double value)
 {
     if (anc_offset_of(model, "%s", name) != SIZE_MAX)
@@ -44,8 +38,8 @@ static anc_status survey(const anc_training *run, float *reference, size_t *mics
         const anc_clip_setting clip = anc_sampler_clip(sampler, n, reference, mics);
         const anc_filters *paths = clip.plant->paths;
         levels[n] = sqrt(anc_kernels->dot(reference, reference, count) / (double)count);
-        gains[n] =
-            sqrt(energy_of(&paths[ANC_PATH_PRIMARY]) / energy_of(&paths[ANC_PATH_SECONDARY]));
+        gains[n] = sqrt(anc_filters_energy(&paths[ANC_PATH_PRIMARY]) /
+                        anc_filters_energy(&paths[ANC_PATH_SECONDARY]));
         saturations[n] = clip.saturation;
         limits[n] = clip.plant->drive.limit;
         if (!(gains[n] > 0 && gains[n] < ANC_MAX_SAMPLE))
@@ -85,7 +79,7 @@ static anc_status design(anc_training *run, anc_plant *const *plants, size_t pla
     anc_ctx *designed = NULL;
     anc_record_integer(&options.values, "taps", model->taps);
     anc_record_integer(&options.values, "lookahead", lookahead);
-    anc_record_integer(&options.values, "threads", run->job.threads);
+    anc_job_lend(&run->job, &options);
     if (effort > 0)
         anc_record_real(&options.values, "effort", effort);
     anc_status status = options.values.status;
@@ -97,7 +91,7 @@ static anc_status design(anc_training *run, anc_plant *const *plants, size_t pla
                                           model->references * model->speakers * model->taps);
     anc_ctx_destroy(designed);
     anc_record_clear(&options.values);
-    return status == ANC_OK ? anc_job_report(&run->job, 0) : status;
+    return status;
 }
 
 static void put(const anc_model *model, size_t lead, const float *filter, float sign)

@@ -8,7 +8,7 @@
 
 #define WORST_NMSE 60   /* in dB; past it, the weights are no longer good */
 #define WARM_SHARE 0.05 /* of the steps, over which the learning rate rises */
-enum { MOST_STEPS = 10000000, LONGEST_WARMING = 100 };
+enum { MOST_STEPS = 10000000, LONGEST_WARMING = 100, LAST_SHARE = 20 };
 
 static const anc_option_spec options_table[] = {
     {ANC_OPTION(anc_train_settings, steps, INTEGER), .initial = 1000, .max = MOST_STEPS,
@@ -36,7 +36,6 @@ const anc_signature anc_train_signature = {
 static anc_status allocate(anc_training *run)
 {
     const size_t size = run->model->size, steps = run->settings.steps;
-    ANC_TRY(anc_check_bytes("training", 5.0 * (double)size * sizeof(float)));
     ANC_TRY(ANC_ALLOC(run->earlier, size));
     ANC_TRY(ANC_ALLOC(run->moments, 3 * size));
     ANC_TRY(ANC_ALLOC(run->losses, steps));
@@ -51,9 +50,12 @@ static anc_status prepare(anc_training *run, const char *checkpoint)
     anc_model *model = run->model;
     if (isnan(run->settings.learning_rate))
         run->settings.learning_rate = model->learning_rate;
-    ANC_TRY(anc_crew_check(&run->crew));
+    /* The weights, those before the last step, and three moments. */
+    const double held = run->judges.bytes_elsewhere = 5.0 * (double)model->size * sizeof(float);
     if (run->judges.sampler)
         ANC_TRY(anc_crew_check(&run->judges));
+    run->crew.bytes_elsewhere = held + run->judges.least_bytes;
+    ANC_TRY(anc_crew_check(&run->crew));
     ANC_TRY(allocate(run));
     if (checkpoint)
         ANC_TRY(anc_checkpoint_resume(run, checkpoint));
@@ -63,6 +65,7 @@ static anc_status prepare(anc_training *run, const char *checkpoint)
     ANC_TRY(anc_crew_start(&run->crew));
     if (is_new && model->architecture->starts_from_design)
         ANC_TRY(anc_start_from_design(run));
+    run->judges.bytes_elsewhere = held + (double)run->crew.state.bytes;
     if (run->judges.sampler)
         ANC_TRY(anc_crew_start(&run->judges));
     memcpy(run->earlier, model->values, model->size * sizeof(float));
@@ -113,7 +116,7 @@ static anc_status take_step(anc_training *run, const char *checkpoint)
 static anc_status check_last(anc_training *run)
 {
     double nmse;
-    run->job.from = run->job.to = 1;
+    anc_job_span(&run->job, 1, 1);
     ANC_TRY(anc_crew_score(&run->crew, 1, &nmse));
     return nmse < WORST_NMSE ? ANC_OK : diverged(run);
 }
@@ -134,7 +137,8 @@ static anc_status take_steps(anc_training *run, const char *checkpoint)
     const size_t steps = run->settings.steps;
     ANC_TRY(validate(run));
     while (run->step < steps) {
-        run->job.from = run->job.to = (double)run->step / (double)steps;
+        const double done = (double)run->step / (double)steps;
+        anc_job_span(&run->job, done, done);
         ANC_TRY(take_step(run, checkpoint));
         if (run->step == steps)
             ANC_TRY(check_last(run));
@@ -158,6 +162,12 @@ static void record_history(const anc_training *run, anc_record *record)
             *steps++ = (double)step;
         }
     }
+    const size_t last = anc_divide_up(run->step, LAST_SHARE);
+    double sum = 0;
+    for (size_t step = run->step - last; step < run->step; step++)
+        sum += run->losses[step];
+    if (last)
+        anc_record_real(record, "nmse", sum / (double)last);
     anc_record_integer(record, "lookahead", run->model->lookahead);
 }
 
@@ -166,7 +176,7 @@ static anc_status train(anc_training *run, anc_model *model, const char *checkpo
 {
     ANC_TRY(anc_model_copy(&run->model, model));
     run->crew.model = run->judges.model = run->model;
-    run->job.to = 0;
+    anc_job_span(&run->job, 0, 0);
     ANC_TRY(prepare(run, checkpoint));
     const anc_status status = take_steps(run, checkpoint);
     if (status == ANC_OK || run->step > 0)

@@ -49,8 +49,8 @@ void anc_judge_release(anc_judge *judge)
     judge->scorers = NULL;
 }
 
-/* A pair that is out of step is refused here, once. A candidate's own delay only counts against it.
- */
+/* A pair that is out of step is refused here, once. A candidate's own delay only counts
+ * against it. */
 static anc_status check_in_step(const anc_scoring *scoring, const anc_case *given, size_t channels)
 {
     metric_ctx *scorer;
@@ -127,7 +127,7 @@ static int pass_progress_on(void *user, double fraction)
 static anc_status try_candidate(const anc_judge *judge, trial *now, const anc_options *candidate,
                                 double *value)
 {
-    const anc_options watched = {candidate->values, pass_progress_on, now};
+    const anc_options watched = {candidate->values, pass_progress_on, .user = now};
     anc_case_run run;
     ANC_TRY(anc_tuner_run(judge->tuner, &watched, now->given, &run));
     const anc_status status = measure(judge, now, &run, value);

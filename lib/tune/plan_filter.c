@@ -76,19 +76,23 @@ static void write_sections(const anc_plan *plan, const double *point, anc_record
 /* Every case counts the same, and a faint white floor keeps the gain finite. */
 static anc_status measure_spectrum(filter *self, const anc_tuner *tuner, anc_welch *welch)
 {
-    const anc_cases *set = &tuner->sets[ANC_TRAINING];
+    const anc_cases *set = &tuner->sets[ANC_CASE_TRAINING];
     ANC_TRY(anc_welch_create(welch, FFT_SIZE));
     for (size_t k = 0; k < BINS; k++) {
         self->cosines[k] = cos(ANC_PI * (double)k / (BINS - 1));
         self->shares[k] = 1e-12;
     }
     for (const anc_case *each = set->cases; each < set->cases + set->count; each++) {
-        double power = 0;
-        anc_welch_measure(welch, each->input, tuner->channels, each->frames);
-        for (size_t k = 0; k < BINS; k++)
-            power += welch->powers[k];
+        double power = 0, powers[BINS] = {0};
+        for (size_t c = 0; c < tuner->channels; c++) {
+            anc_welch_measure(welch, each->input + c, tuner->channels, each->frames);
+            for (size_t k = 0; k < BINS; k++) {
+                powers[k] += welch->powers[k];
+                power += welch->powers[k];
+            }
+        }
         for (size_t k = 0; power > 0 && k < BINS; k++)
-            self->shares[k] += welch->powers[k] / power / (double)set->count;
+            self->shares[k] += powers[k] / power / (double)set->count;
     }
     return ANC_OK;
 }

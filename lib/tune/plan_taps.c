@@ -26,7 +26,7 @@ static void write_taps(const anc_plan *plan, const double *point, anc_record *op
 static anc_status hear_first_case(const anc_plan *plan, anc_enhancer *learner)
 {
     const anc_tuner *tuner = plan->tuner;
-    const anc_case *first = tuner->sets[ANC_TRAINING].cases;
+    const anc_case *first = tuner->sets[ANC_CASE_TRAINING].cases;
     const size_t frames = anc_min(first->frames, LEARNING_SECONDS * (size_t)tuner->rate);
     const size_t piece = PIECE_SAMPLES / tuner->channels;
     float output[PIECE_SAMPLES];
@@ -90,7 +90,7 @@ anc_status anc_plan_taps(anc_plan *plan, const double *range)
         anc_plan_open(plan, tuner->channels * tuner->references * taps_of(tuner), STARTS, &starts));
     ANC_TRY(learn(plan, starts));
     for (size_t n = 0; n < plan->variables; n++)
-        peak = anc_larger(fabs(starts[n]), peak);
+        peak = anc_fmax(fabs(starts[n]), peak);
     plan->reach = peak > 0 ? REACH : 0;
     const double most = peak > 0 ? 2 * peak : 1;
     const double low = isnan(range[0]) ? -most : range[0], high = isnan(range[1]) ? most : range[1];

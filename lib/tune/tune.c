@@ -102,7 +102,7 @@ static anc_status make_optimizer(tuning *self, const char *method)
     ANC_TRY(anc_opt_create(&self->optimizer, method, plan->bounds, plan->variables,
                            &(anc_options){.values = plan->settings}));
     const size_t capacity = self->optimizer->search->capacity;
-    const size_t scores = anc_times(capacity, self->tuner->sets[ANC_TRAINING].count);
+    const size_t scores = anc_times(capacity, self->tuner->sets[ANC_CASE_TRAINING].count);
     ANC_TRY(anc_check_bytes("a population's scores", (double)scores * sizeof(double)));
     ANC_TRY(ANC_ALLOC(self->candidates, capacity));
     return ANC_ALLOC(self->scores, scores);
@@ -121,7 +121,7 @@ static anc_status open_judge(tuning *self, anc_case_use use, const anc_fitness *
 
 static void take_means(const tuning *self, size_t count, double *means)
 {
-    const size_t cases = self->tuner->sets[ANC_TRAINING].count;
+    const size_t cases = self->tuner->sets[ANC_CASE_TRAINING].count;
     for (size_t n = 0; n < count; n++) {
         means[n] = 0;
         for (size_t c = 0; c < cases; c++)
@@ -149,7 +149,7 @@ static anc_status evaluate(void *context, const double *points, size_t count, do
 static anc_status search(tuning *self)
 {
     anc_search *search = self->optimizer->search;
-    ANC_TRY(open_judge(self, ANC_TRAINING, &self->fitness));
+    ANC_TRY(open_judge(self, ANC_CASE_TRAINING, &self->fitness));
     ANC_TRY(anc_judge_run(&self->judge, self->pair, 1, true, self->scores));
     take_means(self, 1, &self->baseline);
     if (self->is_baseline_only)
@@ -174,7 +174,7 @@ static bool has_gained(const tuning *self)
 /* How many of the `validated` scores there are. */
 static size_t validation_count(const tuning *self)
 {
-    const anc_cases *set = &self->tuner->sets[ANC_VALIDATION];
+    const anc_cases *set = &self->tuner->sets[ANC_CASE_VALIDATION];
     bool is_speech = self->tuner->rate >= ANC_NARROWBAND_RATE;
     for (size_t n = 0; n < set->count; n++)
         is_speech &= set->cases[n].clean != NULL;
@@ -185,14 +185,14 @@ static size_t validation_count(const tuning *self)
  * (1). */
 static anc_status validate(tuning *self, size_t which)
 {
-    const size_t cases = self->tuner->sets[ANC_VALIDATION].count;
+    const size_t cases = self->tuner->sets[ANC_CASE_VALIDATION].count;
     for (size_t v = 0; v < anc_min(validation_count(self), ANC_COUNT(validated)); v++) {
         anc_fitness beside = {0};
         if (v) {
             ANC_TRY(anc_fitness_weigh(&beside, validated[v], 1, self->tuner->rate));
             beside.weights[0] = 1;
         }
-        ANC_TRY(open_judge(self, ANC_VALIDATION, v ? &beside : &self->fitness));
+        ANC_TRY(open_judge(self, ANC_CASE_VALIDATION, v ? &beside : &self->fitness));
         if (v && isnan(self->scoring.channel))
             self->judge.settings.channel = 0;
         ANC_TRY(anc_judge_run(&self->judge, &self->pair[which], 1, which == 0,
@@ -203,7 +203,7 @@ static anc_status validate(tuning *self, size_t which)
 
 static void record_validation(const tuning *self, anc_record *record)
 {
-    const size_t cases = self->tuner->sets[ANC_VALIDATION].count;
+    const size_t cases = self->tuner->sets[ANC_CASE_VALIDATION].count;
     anc_record_enter(record, "validation");
     for (size_t v = 0; v < validation_count(self); v++) {
         double *table = anc_record_array(record, validated[v], ANC_VALUE_DOUBLES, 2,
@@ -235,10 +235,10 @@ static void record_search(const tuning *self, anc_record *record)
 
 static anc_status fill(tuning *self, const char *method, anc_record *record)
 {
-    self->job.to = 0;
+    anc_job_span(&self->job, 0, 0);
     ANC_TRY(make_optimizer(self, method));
     ANC_TRY(ANC_ALLOC(self->validation,
-                      2 * validation_count(self) * self->tuner->sets[ANC_VALIDATION].count));
+                      2 * validation_count(self) * self->tuner->sets[ANC_CASE_VALIDATION].count));
     ANC_TRY(validate(self, 0));
     ANC_TRY(search(self));
     if (has_gained(self))
@@ -247,7 +247,7 @@ static anc_status fill(tuning *self, const char *method, anc_record *record)
         anc_record_merge(&self->pair[1].values, &self->pair[0].values);
     ANC_TRY(self->pair[1].values.status);
     record_search(self, record);
-    self->job.from = self->job.to;
+    anc_job_span(&self->job, self->job.to, self->job.to);
     ANC_TRY(self->job.stop ? ANC_ERR_CANCELLED : validate(self, 1));
     record_validation(self, record);
     return ANC_OK;
@@ -260,7 +260,7 @@ static anc_status attempt(tuning *self, const char *method, const anc_options *o
     ANC_TRY(anc_options_split(options, &anc_tune_signature, &self->own, &self->for_optimizer));
     ANC_TRY(anc_options_parse(&self->own, &anc_tune_signature,
                               (void *[]){&self->settings, &self->scoring}));
-    if (!tuner->sets[ANC_TRAINING].count)
+    if (!tuner->sets[ANC_CASE_TRAINING].count)
         return ANC_FAIL(ANC_ERR_ARGUMENT, "there is nothing to tune on; give at least one %s",
                         tuner->estimate ? "noise" : "pair");
     if (!self->fitness.list.count && !self->fitness.objective)

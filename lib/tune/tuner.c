@@ -2,6 +2,7 @@
 #include "tune/tuner.h"
 
 #include "control/controller.h"
+#include "core/check.h"
 #include "core/error.h"
 #include "core/limit.h"
 #include "core/memory.h"
@@ -33,7 +34,7 @@ static anc_status take_controller(anc_tuner *tuner, const anc_ctx *controller)
                         "a %s controller has no options to tune; give an adaptive one, or search "
                         "with minimize",
                         tuner->signature->name);
-    tuner->estimate = anc_object_retain(controller->instance->plant);
+    tuner->estimate = anc_plant_retain(anc_ctx_plant(controller));
     tuner->rate = tuner->estimate->rate;
     tuner->channels = tuner->estimate->references;
     tuner->lookahead = controller->instance->lookahead;
@@ -75,8 +76,9 @@ void anc_tuner_destroy(anc_tuner *tuner)
 
 static anc_status make_room(anc_tuner *tuner, anc_case_use use)
 {
-    if (use != ANC_TRAINING && use != ANC_VALIDATION)
-        return ANC_FAIL(ANC_ERR_ARGUMENT, "a case's use is ANC_TRAINING or ANC_VALIDATION, not %d",
+    if (use != ANC_CASE_TRAINING && use != ANC_CASE_VALIDATION)
+        return ANC_FAIL(ANC_ERR_ARGUMENT,
+                        "a case's use is ANC_CASE_TRAINING or ANC_CASE_VALIDATION, not %d",
                         (int)use);
     anc_cases *set = &tuner->sets[use];
     ANC_TRY(anc_check_count("cases", set->count + 1, ANC_MAX_LIST));
@@ -144,7 +146,7 @@ anc_status anc_tuner_add_pair(anc_tuner *tuner, anc_case_use use, const float *c
 }
 
 anc_status anc_tuner_add_noise(anc_tuner *tuner, anc_case_use use, const anc_plant *plant,
-                               const float *noise, size_t frames)
+                               const float *noise, size_t frames, size_t channels)
 {
     ANC_REQUIRE(tuner);
     ANC_REQUIRE(plant);
@@ -154,11 +156,12 @@ anc_status anc_tuner_add_noise(anc_tuner *tuner, anc_case_use use, const anc_pla
         return ANC_FAIL(ANC_ERR_MISMATCH,
                         "the plant has %zu references, but the controller has %zu",
                         plant->references, tuner->channels);
+    ANC_TRY(anc_check_channels("the noise", channels, plant->references, "reference"));
     ANC_TRY(anc_check_audio("the noise", noise, frames, tuner->channels));
     return add_case(tuner, use, &(anc_case){frames, (float *)noise, .plant = plant});
 }
 
-anc_status anc_tuner_search(anc_tuner *tuner, const char *name, double low, double high)
+anc_status anc_tuner_set_range(anc_tuner *tuner, const char *name, double low, double high)
 {
     ANC_REQUIRE(tuner);
     ANC_REQUIRE(name);
@@ -198,14 +201,14 @@ anc_status anc_fitness_weigh(anc_fitness *fitness, const char *metric, double we
     return ANC_OK;
 }
 
-anc_status anc_tuner_weigh(anc_tuner *tuner, const char *metric, double weight)
+anc_status anc_tuner_add_metric(anc_tuner *tuner, const char *metric, double weight)
 {
     ANC_REQUIRE(tuner);
     ANC_REQUIRE(metric);
     return anc_fitness_weigh(&tuner->fitness, metric, weight, tuner->rate);
 }
 
-anc_status anc_tuner_set_objective(anc_tuner *tuner, anc_measure_fn objective, void *user)
+anc_status anc_tuner_set_measure(anc_tuner *tuner, anc_measure_fn objective, void *user)
 {
     ANC_REQUIRE(tuner);
     tuner->fitness.objective = objective;
@@ -293,8 +296,8 @@ static void describe(const void *self, anc_depth depth, anc_record *record)
     anc_record_text(record, "name", tuner->signature->name);
     anc_record_integer(record, "channels", tuner->channels);
     anc_record_integer(record, "references", tuner->references);
-    anc_record_integer(record, "training", tuner->sets[ANC_TRAINING].count);
-    anc_record_integer(record, "validation", tuner->sets[ANC_VALIDATION].count);
+    anc_record_integer(record, "training", tuner->sets[ANC_CASE_TRAINING].count);
+    anc_record_integer(record, "validation", tuner->sets[ANC_CASE_VALIDATION].count);
 }
 
 const anc_class anc_tuner_class = {"tuner", 0, release, describe, NULL};

@@ -2,7 +2,7 @@
 # The files that are formatted and linted, from the root.
 
 c_files() {
-    find bindings examples include lib tests -name '*.[ch]' | sort
+    find bindings examples include lib tests -name '*.[ch]' -o -name '*.cpp' | sort
 }
 
 shell_files() {

@@ -20,9 +20,15 @@ is_present() {
     g++) ${CXX:-c++} --version ;;
     libc6-dev) ${CC:-cc} -E - <<<'#include <stdio.h>' ;;
     libtool) command -v libtoolize || command -v glibtoolize ;;
+    abigail-tools) command -v abidiff ;;
+    gcc-aarch64-linux-gnu) command -v aarch64-linux-gnu-gcc ;;
+    libc6-dev-arm64-cross) aarch64-linux-gnu-gcc -E - <<<'#include <stdio.h>' ;;
+    qemu-user) command -v qemu-aarch64 ;;
+    locales) [[ -f /usr/share/i18n/locales/de_DE ]] ;;
     binutils) command -v readelf ;;
     codec2-examples) [[ -f /usr/share/codec2/raw/speech_orig_16k.wav ]] ;;
     lua-check) command -v luacheck ;;
+    libclang-rt-dev) [[ -f $(clang -print-runtime-dir)/libclang_rt.fuzzer-$(uname -m).a ]] ;;
     libcriterion-dev) has_library criterion ;;
     libfftw3-dev) has_library fftw3f ;;
     libjansson-dev) has_library jansson ;;

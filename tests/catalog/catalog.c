@@ -83,9 +83,9 @@ Test(catalog, an_unknown_name_is_refused_with_the_nearest)
 {
     anc_result *result;
     anc_ctx *controller;
-    REFUSED(anc_catalog_describe(&result, "metrics", "nmse"), ANC_ERR_UNKNOWN,
+    REFUSED(anc_catalog_describe(&result, "metrics", "nmse"), ANC_ERR_NAME,
             "nearest is \"metric\"");
     REFUSED(anc_ctx_create(&controller, "fxnlms", random_plant(1, 1, 1, 1, NULL), NULL),
-            ANC_ERR_UNKNOWN, "\"fxnlms\"", "nearest is \"fxlms\"");
+            ANC_ERR_NAME, "\"fxnlms\"", "nearest is \"fxlms\"");
     cr_assert(anc_catalog_name("nothing", 0) == NULL);
 }

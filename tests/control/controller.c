@@ -106,7 +106,7 @@ Test(controller, a_refused_option_keeps_its_value)
     REFUSED(anc_ctx_set_option(controller, "taps", 8), ANC_ERR_ARGUMENT, "not live");
     REFUSED(anc_ctx_set_option(controller, "step", 3), ANC_ERR_LIMIT, "limit of 2");
     REFUSED(anc_ctx_set_option(controller, "step", NAN), ANC_ERR_NONFINITE, "NaN");
-    REFUSED(anc_ctx_set_option(controller, "stpe", 1), ANC_ERR_UNKNOWN, "nearest is \"step\"");
+    REFUSED(anc_ctx_set_option(controller, "stpe", 1), ANC_ERR_NAME, "nearest is \"step\"");
     cr_assert(step > 0 && option_of(controller, "step") == step &&
               option_of(controller, "taps") == TAPS);
 }

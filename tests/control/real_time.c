@@ -56,7 +56,7 @@ static void check_controller(const char *algorithm, size_t channels, size_t taps
     OK(anc_ctx_set_option(controller, "limit", 0.5));
     OK(anc_ctx_get_option(controller, "limit", &limit));
     REFUSED(anc_ctx_set_option(controller, "limit", -0.123), ANC_ERR_ARGUMENT, "-0.123");
-    REFUSED(anc_ctx_set_option(controller, "limt", 1), ANC_ERR_UNKNOWN, "limit");
+    REFUSED(anc_ctx_set_option(controller, "limt", 1), ANC_ERR_NAME, "limit");
     OK(anc_ctx_reset(controller, true));
     x[5] = NAN;
     REFUSED(anc_check_audio("x", x, frames, channels), ANC_ERR_NONFINITE, "NaN");

@@ -184,11 +184,11 @@ Test(memory, tuning_survives_each_failure)
         const anc_enhancer *start = MAKE(anc_enhancer, anc_enhancer_create, methods[m], 4000, 1,
                                          m == 2, m == 2 ? with("taps=2") : NULL);
         anc_tuner *tuner = MAKE(anc_tuner, anc_tuner_create, start);
-        OK(anc_tuner_add_pair(tuner, ANC_TRAINING, noise, 600, noisy, reference, 600));
-        OK(anc_tuner_add_pair(tuner, ANC_VALIDATION, noise, 600, noisy, reference, 600));
-        OK(anc_tuner_weigh(tuner, "snr", 1));
+        OK(anc_tuner_add_pair(tuner, ANC_CASE_TRAINING, noise, 600, noisy, reference, 600));
+        OK(anc_tuner_add_pair(tuner, ANC_CASE_VALIDATION, noise, 600, noisy, reference, 600));
+        OK(anc_tuner_add_metric(tuner, "snr", 1));
         if (reference)
-            OK(anc_tuner_search(tuner, "coefficients", NAN, NAN));
+            OK(anc_tuner_set_range(tuner, "coefficients", NAN, NAN));
         FAIL_EACH_FOR_HANDLE(anc_tuner, anc_tuner_create(&made, start));
         FAIL_EACH_FOR_RESULT(anc_tune(&made, tuner, NULL, options));
     }

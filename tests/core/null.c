@@ -113,6 +113,8 @@ Test(null, is_refused_by_controllers)
     NO(anc_ctx_render(NULL, x, x, 1));
     NO(anc_ctx_render(controller, NULL, x, 1));
     NO(anc_ctx_render(controller, x, NULL, 1));
+    NO(anc_ctx_process_with(NULL, x, x, NULL, x, 1));
+    NO(anc_ctx_render_with(NULL, x, NULL, x, 1));
     NO(anc_ctx_adapt(NULL, x, 1));
     NO(anc_ctx_adapt(controller, NULL, 1));
     NO(anc_ctx_reset(NULL, 0));
@@ -134,8 +136,8 @@ Test(null, is_refused_by_enhancers)
     anc_enhancer *enhancer = MAKE(anc_enhancer, anc_enhancer_create, NULL, RATE, 1, 1, NULL);
     double value;
     anc_enhancer_destroy(NULL);
-    cr_assert(!anc_enhancer_latency(NULL) && !anc_enhancer_channels(NULL) &&
-              !anc_enhancer_references(NULL));
+    cr_assert(!anc_enhancer_latency(NULL) && !anc_enhancer_rate(NULL) &&
+              !anc_enhancer_channels(NULL) && !anc_enhancer_references(NULL));
     NO(anc_enhancer_create(NULL, NULL, RATE, 1, 0, NULL));
     NO(anc_enhancer_load(NULL, "file"));
     NO(anc_enhancer_process(NULL, x, x, x, 1));
@@ -260,6 +262,8 @@ Test(null, is_refused_by_optimizers)
     NO(anc_opt_tell(NULL, a, a, 1));
     NO(anc_opt_tell(optimizer, NULL, a, 1));
     NO(anc_opt_tell(optimizer, a, NULL, 1));
+    NO(anc_opt_get_option(NULL, "target", &(double){0}));
+    NO(anc_opt_get_option(optimizer, "target", NULL));
     NO(anc_opt_set_option(NULL, "target", 1));
     NO(anc_opt_set_option(optimizer, NULL, 1));
     NO(anc_opt_result(NULL, optimizer));
@@ -279,15 +283,15 @@ Test(null, is_refused_by_tuners)
     anc_tuner_destroy(NULL);
     NO(anc_tuner_create(NULL, enhancer));
     NO(anc_tuner_create(&tuner, NULL));
-    NO(anc_tuner_add_pair(NULL, ANC_TRAINING, x, 1, x, NULL, 1));
-    NO(anc_tuner_add_pair(tuner, ANC_TRAINING, x, 1, NULL, NULL, 1));
-    NO(anc_tuner_add_noise(NULL, ANC_TRAINING, NULL, x, 1));
-    NO(anc_tuner_add_noise(tuner, ANC_TRAINING, NULL, x, 1));
-    NO(anc_tuner_search(NULL, "reduction", 0, 1));
-    NO(anc_tuner_search(tuner, NULL, 0, 1));
-    NO(anc_tuner_weigh(NULL, "snr", 1));
-    NO(anc_tuner_weigh(tuner, NULL, 1));
-    NO(anc_tuner_set_objective(NULL, NULL, NULL));
+    NO(anc_tuner_add_pair(NULL, ANC_CASE_TRAINING, x, 1, x, NULL, 1));
+    NO(anc_tuner_add_pair(tuner, ANC_CASE_TRAINING, x, 1, NULL, NULL, 1));
+    NO(anc_tuner_add_noise(NULL, ANC_CASE_TRAINING, NULL, x, 1, 1));
+    NO(anc_tuner_add_noise(tuner, ANC_CASE_TRAINING, NULL, x, 1, 1));
+    NO(anc_tuner_set_range(NULL, "reduction", 0, 1));
+    NO(anc_tuner_set_range(tuner, NULL, 0, 1));
+    NO(anc_tuner_add_metric(NULL, "snr", 1));
+    NO(anc_tuner_add_metric(tuner, NULL, 1));
+    NO(anc_tuner_set_measure(NULL, NULL, NULL));
     NO(anc_tune(NULL, tuner, NULL, NULL));
     NO(anc_tune(&result, NULL, NULL, NULL));
     NO(anc_tuner_enhancer(&enhancer, NULL));

@@ -12,10 +12,10 @@ static anc_status fxlms_with(const anc_options *options)
 
 Test(options, an_unknown_name_is_refused_with_the_nearest_and_the_rest)
 {
-    REFUSED(fxlms_with(with("tap=3")), ANC_ERR_UNKNOWN, "\"tap\"", "nearest is \"taps\"", "leak");
-    REFUSED(fxlms_with(with("look_ahead=3")), ANC_ERR_UNKNOWN, "nearest is \"lookahead\"");
-    REFUSED(anc_sound_write("a.wav", floats(1), 1, 1, RATE, with("encoding=pcm15")),
-            ANC_ERR_UNKNOWN, "nearest is \"pcm16\"");
+    REFUSED(fxlms_with(with("tap=3")), ANC_ERR_NAME, "\"tap\"", "nearest is \"taps\"", "leak");
+    REFUSED(fxlms_with(with("look_ahead=3")), ANC_ERR_NAME, "nearest is \"lookahead\"");
+    REFUSED(anc_sound_write("a.wav", floats(1), 1, 1, RATE, with("encoding=pcm15")), ANC_ERR_NAME,
+            "nearest is \"pcm16\"");
 }
 
 Test(options, a_range_includes_its_ends_unless_it_says_otherwise)

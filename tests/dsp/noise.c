@@ -49,5 +49,5 @@ Test(noise, zero_seconds_are_fine_and_fewer_are_not)
               anc_result_rank(result, "samples") == 2);
     REFUSED(anc_noise(&result, "white", -1, NULL), ANC_ERR_ARGUMENT, "-1 s");
     REFUSED(anc_noise(&result, "white", NAN, NULL), ANC_ERR_ARGUMENT, "0 or more");
-    REFUSED(anc_noise(&result, "pnk", 1, NULL), ANC_ERR_UNKNOWN, "nearest is \"pink\"");
+    REFUSED(anc_noise(&result, "pnk", 1, NULL), ANC_ERR_NAME, "nearest is \"pink\"");
 }

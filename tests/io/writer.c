@@ -125,7 +125,7 @@ Test(writer, what_is_refused_or_abandoned_leaves_only_the_old_file)
             "frame 1, channel 1");
     REFUSED(anc_sound_write(path, floats(9), 1, 9, RATE, NULL), ANC_ERR_ARGUMENT, "9 channels",
             ".wav");
-    REFUSED(anc_sound_write(scratch("a.wv"), floats(1), 1, 1, RATE, NULL), ANC_ERR_UNKNOWN,
+    REFUSED(anc_sound_write(scratch("a.wv"), floats(1), 1, 1, RATE, NULL), ANC_ERR_NAME,
             "nearest is \"wav\"");
     REFUSED(anc_sound_write(scratch("no/a.wav"), floats(1), 1, 1, RATE, NULL), ANC_ERR_IO,
             "no/a.wav", "No such file");

@@ -57,8 +57,8 @@ cyclic[1] = cyclic
 local ODD_VALUES = table.pack(
   nil, true, false, -1, 0, 0.5, 2 ^ 31, math.maxinteger, math.mininteger, math.huge, 0 / 0,
   "", "no/such", "\0", {}, { {} }, { "no/such" }, { true }, { { 1 }, { 1, 2 } }, { {}, 0 }, cyclic,
-  { x = 1 }, { _box = 1 }, { [print] = print }, { plant, 1 }, { room }, print, io.stdout,
-  coroutine.create(print), anc.buffer(0, 0), anc.buffer(3, 0), anc.buffer(1, 1, 1, 1), room, plant
+  { x = 1 }, { _box = 1 }, { [print] = print }, { plant, 1 }, { room }, function() end,
+  io.stdout, coroutine.create(print), anc.buffer(0, 0), anc.buffer(3, 0), anc.buffer(1, 1, 1, 1), room, plant
 )
 
 local function option(call, name, ...)
@@ -77,7 +77,69 @@ end
 local function calls(path)
   local controller, fixed, stream = fxlms(), anc.Controller("fixed", plant), plant:stream()
   local reader, writer, buffer = anc.Reader(path), anc.Writer(path, 16000), anc.buffer(noise)
+  local tiny = { width = 1, layers = 1, taps = 4, layer_taps = 4 }
+  local model, clips = anc.Model("hybrid", tiny), { batch = 1, clip_seconds = 0.01 }
+  local sampler, scorer = anc.Sampler(plant, noise, clips), anc.Scorer(noise, 16000, "snr")
+  local enhancer = anc.Enhancer(16000, { method = "nlms", references = 1 })
+  local search, long = anc.Optimizer({ { 0, 1 } }, { method = "grid" }), anc.buffer(support.white(1200))
+  local zone = anc.QuietZone(room, SOURCE, SPEAKER, MIC, { count = 1, taps = 200 })
+  local heard = support.white(400)
+  local designed, few = zone:design(heard, { taps = 8 }), { evaluations = 2, metrics = "snr" }
+  local function zero()
+    return 0
+  end
+  local function fresh(make, name)
+    return function(...)
+      local object = make()
+      return object[name](object, ...)
+    end
+  end
+  local function rendered()
+    local one = fxlms()
+    one:render { 0.1 }
+    return one
+  end
+  local function asked()
+    return search:copy()
+  end
   return {
+    Stream = { anc.Stream, plant },
+    decimated = { plant.decimated, plant, 2 },
+    adapt = { fresh(rendered, "adapt"), { 0.1 } },
+    offer = { option(fresh(fxlms, "offer"), "coefficients"), anc.buffer(512) },
+    QuietZone = { anc.QuietZone, room, SOURCE, SPEAKER, MIC, { count = 1, taps = 200 } },
+    ["zone:score"] = { zone.score, zone, designed, heard, { shells = 1, count = 1 } },
+    nmse_at = { zone.nmse_at, zone, MIC, designed, heard, {} },
+    excitation = { anc.excitation, 1, 0.01, {} },
+    identify = { anc.identify, long, long, 16000, { taps = 4 } },
+    report = { anc.report, plant, long, { taps = 8, milliseconds = 0 } },
+    Model = { anc.Model, "hybrid", tiny },
+    run = { model.run, model, noise, {} },
+    weights = { function(...) set(model:copy(), "weights", ...) end, { gain = { 1 } } },
+    Sampler = { anc.Sampler, plant, noise, clips },
+    draw = { sampler.draw, sampler, 0 },
+    gradients = { sampler.gradients, sampler, model, 0, {} },
+    train = {
+      function(a, b, c) anc.train(a, b, c, { steps = 0, clip_seconds = 0.01 }) end,
+      model, plant, noise,
+    },
+    Scorer = { anc.Scorer, noise, 16000, { "snr" }, {} },
+    ["Scorer:score"] = { scorer.score, scorer, noise },
+    score_batch = { anc.score_batch, { { noise, noise } }, 16000, "snr", {} },
+    mix = { anc.mix, noise, noise, 0, {} },
+    enhance = { anc.enhance, noise, 16000, {} },
+    cancel = { option(anc.enhance, "reference", noise, 16000), noise },
+    Enhancer = { anc.Enhancer, 16000, {} },
+    ["Enhancer:process"] = { enhancer.process, enhancer, noise, noise, anc.buffer(100) },
+    Optimizer = { anc.Optimizer, { { 0, 1 } }, {} },
+    tell = { fresh(asked, "tell"), search:ask(), anc.buffer(#search:ask()) },
+    minimize = { anc.minimize, zero, { { 0, 1 } }, { evaluations = 2 } },
+    grid_search = { anc.grid_search, zero, { social = { 1 } }, { seeds = 1 } },
+    tune = { anc.tune, { { noise, long:slice(1, 100) } }, 16000, "iir", few },
+    tune_controller = { anc.tune_controller, plant, controller, noise, few },
+    Reader = { anc.Reader, path, {} },
+    load = { function(to) plant:save(to) anc.load(to) end, support.file ".plant" },
+    names = { anc.names, "metric" },
     buffer = { anc.buffer, 2, 2 },
     slice = { buffer.slice, buffer, 1, 2 },
     Room = { anc.Room, SIZE, {} },

@@ -145,4 +145,28 @@ tests["loading the module sets no global"] = function()
   assert(rawget(_G, "anc") == nil and rawget(_G, "core") == nil)
 end
 
+-- Converting the table allocates, which runs the collector and so the finaliser.
+tests["a finaliser cannot close a controller in the middle of an offer"] = function()
+  local controller, filter, refusals = anc.Controller("fixed", support.plant()), {}, 0
+  for tap = 1, controller.taps do
+    filter[tap] = 0
+  end
+  local closer = {
+    __gc = function()
+      refusals = refusals + (pcall(controller.close, controller) and 0 or 1)
+    end,
+  }
+  local offer = require("anc.core").offer
+  collectgarbage("incremental", 100, 1000, 20)
+  for _ = 1, 20 do
+    controller = anc.Controller("fixed", support.plant())
+    collectgarbage()
+    setmetatable({}, closer)
+    local good, problem = pcall(offer, controller._box, nil, filter)
+    assert(good or problem:find "closed", problem)
+  end
+  collectgarbage("incremental", 200, 100, 13)
+  assert(refusals > 0)
+end
+
 return tests

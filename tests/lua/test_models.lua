@@ -27,4 +27,15 @@ tests["weights are read and set by name"] = function()
   assert(anc.Model.bundled().name == "hybrid")
 end
 
+tests["a sampler gives the same batch again, and a gradient for each trained tensor"] = function()
+  local sampler = anc.Sampler(support.plant(), support.white(400), { batch = 2, clip_seconds = 0.02 })
+  support.equal(sampler:draw(3).reference.shape, { 2, 320, 1 })
+  support.equal(sampler:draw(3).reference, sampler:draw(3).reference)
+  local model = anc.Model("hybrid", { layers = 1, taps = 8, layer_taps = 4 })
+  local loss, gradients = sampler:gradients(model)
+  support.equal(loss, 0, 3) -- an untrained filter is faint, and changes little
+  support.equal(gradients["filters.0"].shape, { 1, 4, 8 })
+  support.equal(gradients.loss, nil)
+end
+
 return tests

@@ -18,7 +18,7 @@ Test(scorer, unknown_names_and_signals_that_do_not_match_are_refused)
     float *x = white(2000, 1);
     metric_ctx *scorer = new_scorer(x, 1000);
     anc_result *result;
-    REFUSED(anc_metric_create(&scorer, x, 9, 1, RATE, "snr,nsme", NULL), ANC_ERR_UNKNOWN,
+    REFUSED(anc_metric_create(&scorer, x, 9, 1, RATE, "snr,nsme", NULL), ANC_ERR_NAME,
             "nearest is \"nmse\"");
     REFUSED(anc_metric_create(&scorer, x, 9, 1, RATE, " , ", NULL), ANC_ERR_ARGUMENT, "no metrics");
     REFUSED(anc_metric_score(&result, scorer, x, 1000, 2), ANC_ERR_MISMATCH, "2 channels");

@@ -1,7 +1,5 @@
 """Every refusal is an anc.Error that gives the cause."""
 
-import contextlib
-import fractions
 import pickle
 
 import numpy as np
@@ -136,74 +134,3 @@ def test_an_error_is_a_value_error_that_keeps_its_status_through_a_pickle():
         fxlms(taps=2**30)
     copy = pickle.loads(pickle.dumps(caught.value))
     assert (type(copy), str(copy), copy.status) == (anc.Error, str(caught.value), 3)
-
-
-ODD_VALUES = [
-    *(None, True, -1, 0, 0.5, 2**31, 2**63, 10**400, -(10**400), np.nan, np.inf, 1j),
-    *(fractions.Fraction(1, 3), np.float16(2), np.datetime64("2020"), np.array(3), np.array("x")),
-    *("", "x", "\udc80\ud800", b"\xff", bytearray(3), (), [], [[]], [None], ["x"], [10**400]),
-    *([[1], [1, 2]], ([], 0), (NOISE, None), (None, RATE), {}, {"a": 1}, {1}, range(3)),
-    *(np.zeros((0, 0)), np.zeros((3, 0)), np.ones((1,) * 5), np.ones(3, bool), np.arange(2)),
-    *(object(), len, anc.Plant, ROOM, PLANT, [PLANT, None], [ROOM]),
-]
-
-
-def reader():
-    anc.write("in.wav", NOISE, RATE)
-    return anc.Reader("in.wav")
-
-
-def set_on_controller(step, coefficients):
-    controller = fxlms(taps=400)
-    controller.step, controller.coefficients = step, coefficients
-
-
-AUDIO = {"samples": NOISE, "rate": RATE}
-POINTS = {"sources": SOURCE, "speakers": SPEAKER, "mics": MIC}
-
-# Each call, with good values for its arguments. None leaves an option at its default.
-CALLS = {
-    "Room": (anc.Room, {"size": SIZE, "t60": None, "rate": None, "absorption": None}),
-    "rir": (ROOM.rir, {"source": SOURCE, "mics": MIC, "taps": 200, "threads": None}),
-    "plant": (ROOM.plant, {**POINTS, "taps": 200, "feedback": None, "saturation": None}),
-    "sphere": (anc.sphere, {"centre": MIC, "radius": 1, "count": 2, "surface": True, "seed": 1}),
-    "Plant": (anc.Plant, {"primary": [1.0], "secondary": [1.0], "rate": RATE, "feedback": None}),
-    "Stream": (anc.Stream, {"plant": PLANT}),
-    "Stream.process": (PLANT.stream().process, {"noise": NOISE, "output": NOISE, "out": None}),
-    "Stream.reference": (PLANT.stream().reference, {"noise": NOISE}),
-    "Controller": (anc.Controller, {"name": "fixed", "plant": PLANT, "coefficients": None}),
-    "process": (fxlms().process, {"reference": NOISE, "error": NOISE, "out": None}),
-    "render": (anc.Controller("fixed", PLANT).render, {"reference": NOISE, "out": None}),
-    "reset": (fxlms().reset, {"keep_learned": True}),
-    "set": (set_on_controller, {"step": 0.1, "coefficients": NOISE}),
-    "design": (anc.design, {"plants": PLANT, "noise": NOISE, "taps": 8, "lookahead": 0}),
-    "simulate": (anc.simulate, {"plant": PLANT, "controller": fxlms(), "noise": NOISE}),
-    "simulate options": (simulate, {"lookahead": 0, "reference": None, "changes": None}),
-    "score": (anc.score, {"clean": NOISE, "degraded": NOISE, "rate": RATE, "names": "nmse"}),
-    "resample": (anc.resample, {**AUDIO, "new_rate": 8000}),
-    "noise": (anc.noise, {"kind": "pink", "seconds": 0.1, "level": None}),
-    "write": (anc.write, {"path": "a.wav", **AUDIO, "encoding": None}),
-    "Writer": (anc.Writer, {"path": "a.wav", "rate": RATE, "channels": 1}),
-    "Reader.read": (lambda frames: reader().read(frames), {"frames": 1}),
-    "Reader.blocks": (lambda frames: list(reader().blocks(frames)), {"frames": 100}),
-    "save and load": (lambda to, of: (PLANT.save(to), anc.load(of)), {"to": "p", "of": "p"}),
-    "describe": (anc.describe, {"group": "metric", "name": "nmse"}),
-    "names": (anc.names, {"group": "metric"}),
-}
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", CALLS)
-def test_any_value_for_any_argument_works_or_is_an_anc_error(name, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    call, good = CALLS[name]
-    call(**good)
-    escaped = []
-    for argument in good:
-        for value in ODD_VALUES:
-            try:
-                with contextlib.suppress(anc.Error):
-                    call(**{**good, argument: value})
-            except Exception as problem:
-                escaped.append(f"{argument}={value!r:.40}: {problem!r}")
-    assert not escaped, "\n".join(escaped)

@@ -324,3 +324,16 @@ def test_what_a_controller_was_not_made_for_is_refused():
         with refused(cause):
             call()
     assert not slack.changing
+
+
+def test_a_reset_takes_over_an_open_offer_and_keeps_its_paths():
+    new = anc.Plant([1.0], [0, 0, -0.5], 16000)
+    controller = anc.Controller("fxlms", anc.Plant([1.0], [0, 1.0], 16000), taps=2, slack=0.001)
+    controller.process([1.0] * 5, [0.0] * 5)
+    controller.offer(new, [0.25, 0.5])
+    controller.reset(keep_learned=True)
+    assert not controller.changing
+    np.testing.assert_array_equal(controller.process([1, 0, 0], [0] * 3), [0.25, 0.5, 0])
+    controller.reset()
+    np.testing.assert_array_equal(controller.estimate.secondary[0, 0, :4], [0, 0, -0.5, 0])
+    assert not controller.coefficients.any()

@@ -13,6 +13,7 @@ from scipy import stats
 from speech import speech
 
 import libanc as anc
+from libanc import _tables
 
 
 def test_the_page_is_blind_and_its_levels_are_matched(command):
@@ -49,3 +50,9 @@ def test_each_listener_counts_once(command, key):
 def test_a_wrong_rating_is_named(command, key, line, cause):
     Path("r.csv").write_text(f"listener,trial,signal,background,overall\np,t2,1,1,1\n{line}\n")
     assert re.search(f"line 3 of r.csv.*{cause}", command("mos", key, "r.csv", status=1).err)
+
+
+def test_a_key_with_another_delimiter_in_a_name_is_read_back_whole(tmp_path):
+    (tmp_path / "key.csv").write_text(_tables.to_csv([{"trial": "t1", "item": "a;=1+1|b"}]))
+    rows, _ = _tables.read_rows(tmp_path / "key.csv")
+    assert [row.cells for row in rows] == [["trial", "item"], ["t1", "a;=1+1|b"]]

@@ -146,3 +146,24 @@ def test_a_doubtful_layout_is_not_guessed(tmp_path, variables, options, cause):
     io.savemat(tmp_path / "a.mat", variables)
     with refused(cause):
         anc.read_plant(tmp_path / "a.mat", 8000, **options)
+
+
+def test_a_column_of_nan_is_refused_and_not_dropped(tmp_path):
+    (tmp_path / "paths.csv").write_text("S1,S2\n0.5,NaN\n0.25,NaN\n")
+    with refused("line 2 is not all numbers"):
+        anc.read_plant(tmp_path / "paths.csv", 8000, mics=1)
+
+
+def test_a_linked_folder_is_read_and_one_that_leads_back_is_not(tmp_path):
+    for name in "rig", "elsewhere":
+        (tmp_path / name).mkdir()
+    np.save(tmp_path / "rig/secondary.npy", [0, 1.0])
+    np.save(tmp_path / "elsewhere/primary.npy", [0, 0, 0.5])
+    (tmp_path / "rig/more").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere/back").symlink_to(tmp_path / "rig")
+    assert anc.read_plant(tmp_path / "rig", 8000).primary.tolist() == [[[0, 0, 0.5]]]
+
+
+def test_names_that_are_the_same_in_c_are_refused(tmp_path):
+    with refused("would be the same in C"):
+        anc.export(tmp_path / "a.h", dict.fromkeys(["Left", "left"], np.ones((1, 1, 1))), 8000)

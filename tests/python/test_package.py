@@ -4,6 +4,7 @@ import doctest
 import importlib.resources
 import pydoc
 import re
+from pathlib import Path
 
 import pytest
 from support import refused, run_python
@@ -135,3 +136,9 @@ def test_build_info_gives_the_documented_limits():
     limits = anc.build_info()["limits"]
     documented = {"references": 64, "speakers": 64, "mics": 4096, "taps": 2**20, "bytes": 2**33}
     assert documented.items() <= limits.items()
+
+
+def test_the_statuses_are_those_of_the_header():
+    header = (Path(__file__).parents[2] / "include/anc/status.h").read_text()
+    declared = {name: int(code) for name, code in re.findall(r"ANC_ERR_(\w+) = (\d+)", header)}
+    assert {status.name: status.value for status in anc.Status} == declared

@@ -58,7 +58,9 @@ def test_a_run_that_cannot_be_plotted_leaves_no_figure_open():
 
 def test_spectrograms_share_a_scale_and_put_a_tone_at_its_frequency_and_level(tmp_path):
     tone = np.sin(2 * np.pi * 2000 * np.arange(8000) / 16000)
-    sheet = anc.spectrograms({"$\\loud$": tone, "soft": tone / 10}, 16000, tmp_path / "both.png")
+    sheet = anc.plot_spectrograms(
+        {"$\\loud$": tone, "soft": tone / 10}, 16000, tmp_path / "both.png"
+    )
     images = [axes.images[0] for axes in sheet.axes[:2]]
     assert images[0].get_clim() == images[1].get_clim()
     for drawn, level in zip(images, (0, -20), strict=True):
@@ -67,7 +69,7 @@ def test_spectrograms_share_a_scale_and_put_a_tone_at_its_frequency_and_level(tm
             (0.25, level), abs=0.01
         )
     with refused("soft must be finite"):
-        anc.spectrograms({"soft": np.nan * tone}, 16000)
+        anc.plot_spectrograms({"soft": np.nan * tone}, 16000)
 
 
 def test_a_room_shows_its_points_from_above_and_from_the_side(tmp_path):

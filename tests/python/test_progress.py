@@ -2,6 +2,7 @@
 
 import threading
 
+import numpy as np
 import pytest
 from support import MICS, SIZE, SOURCE, SPEAKERS, paper_plant, refused, run_python, white
 
@@ -69,3 +70,10 @@ def test_ctrl_c_stops_a_long_call():
             print("interrupted; learned:", controller.coefficients.any())
     """
     assert run_python(script) == "interrupted; learned: False"
+
+
+def test_only_true_cancels_and_not_the_count_that_a_write_gives():
+    assert anc.minimize(sum, [(0, 1)], "pso", 100, progress=lambda done: 7).nfev == 100
+    assert (
+        anc.minimize(sum, [(0, 1)], "pso", 10**7, progress=lambda d: np.float64(d) > 0).nfev < 1e7
+    )

@@ -101,3 +101,21 @@ def test_a_change_within_a_class_wrapper_or_module_is_seen(tmp_path, monkeypatch
         with ThreadPoolExecutor(1) as pool:
             assert anc.sweep(module.trial, [{}], "cells", executor=pool) == [{"result": n}]
     assert len(os.listdir("cells")) == 2
+
+
+def test_an_installed_function_counts_by_its_closure_too(tmp_path, monkeypatch):
+    monkeypatch.setattr("libanc._fingerprint._INSTALLED", (str(Path(__file__).parent),))
+
+    def times(factor):
+        return lambda value: factor * value
+
+    with ThreadPoolExecutor(1) as pool:
+        done = [anc.sweep(times(n), {"value": [2]}, tmp_path, executor=pool) for n in (3, 4)]
+    assert [cases[0]["result"] for cases in done] == [6, 8]
+
+
+def test_helpers_that_all_name_each_other_are_digested_once_each(tmp_path):
+    helpers = []
+    helpers += [lambda: len(helpers) for _ in range(30)]
+    with ThreadPoolExecutor(1) as pool:
+        assert anc.sweep(lambda: helpers[0](), [{}], tmp_path, executor=pool)[0]["result"] == 30

@@ -265,3 +265,12 @@ def test_ctrl_c_stops_a_run():
 def test_what_cannot_be_tuned_is_refused_by_name(cause, arguments):
     with refused(cause):
         tune(**{"pairs": PAIRS[:1], "rate": RATE, "enhancer": "iir", "evaluations": 9, **arguments})
+
+
+@pytest.mark.parametrize("front", [{"decimation": 2}, {"slack": 0.01}, {"internal_model": True}])
+def test_a_tuned_controller_has_the_plant_and_the_baseline_of_its_start(front):
+    plant, noise = small_plant(1, 1, 2), coloured(3000)
+    start = anc.Controller("fxlms", plant, taps=32, **front)
+    found = anc.tune_controller(plant, start, noise, evaluations=3)
+    assert repr(found.tuned.plant) == repr(plant)
+    assert found.baseline == pytest.approx(anc.simulate(plant, start, noise).nmse.mean(), abs=1e-6)

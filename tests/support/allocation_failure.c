@@ -2,6 +2,7 @@
 #include "support/allocations.h"
 
 #include <errno.h>
+#include <stdint.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
 void *__real_calloc(size_t count, size_t size);
@@ -13,6 +14,12 @@ int __wrap_posix_memalign(void **memory, size_t alignment, size_t size);
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 static _Thread_local size_t countdown; /* the allocation that takes this to zero fails */
+static size_t cap = SIZE_MAX;
+
+void cap_allocations(size_t bytes)
+{
+    cap = bytes;
+}
 
 void fail_allocation_after(size_t successes)
 {
@@ -26,22 +33,22 @@ bool allocation_failed(void)
     return failed;
 }
 
-static bool fails(void)
+static bool fails(size_t bytes)
 {
-    return countdown && --countdown == 0;
+    return bytes > cap || (countdown && --countdown == 0);
 }
 
 void *__wrap_calloc(size_t count, size_t size)
 {
-    return fails() ? NULL : __real_calloc(count, size);
+    return fails(count * size) ? NULL : __real_calloc(count, size);
 }
 
 void *__wrap_realloc(void *memory, size_t size)
 {
-    return fails() ? NULL : __real_realloc(memory, size);
+    return fails(size) ? NULL : __real_realloc(memory, size);
 }
 
 int __wrap_posix_memalign(void **memory, size_t alignment, size_t size)
 {
-    return fails() ? ENOMEM : __real_posix_memalign(memory, alignment, size);
+    return fails(size) ? ENOMEM : __real_posix_memalign(memory, alignment, size);
 }

@@ -12,7 +12,10 @@ size_t allocations_counted(void);
 /* Lets `successes` of libanc's own allocations through on this thread, and fails the next. */
 void fail_allocation_after(size_t successes);
 
-/* Ends that, and tells whether the failure took place. */
+/* From now on, any of them that is larger than this fails, on any thread. */
+void cap_allocations(size_t bytes);
+
+/* Ends fail_allocation_after(), and tells whether the failure took place. */
 bool allocation_failed(void);
 
 #endif

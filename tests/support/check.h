@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#define STORED_DIR TESTS_DIR "/stored"
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define SHAPE(...) ((const size_t[]){__VA_ARGS__})
 #define PI 3.14159265358979323846

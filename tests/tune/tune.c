@@ -22,10 +22,10 @@ Test(tune, finds_the_path_from_an_objective_alone_on_any_threads)
 {
     const float *noise = white(FRAMES, 1);
     anc_tuner *tuner = tuner_for("nlms", 1, with("taps=2"));
-    OK(anc_tuner_add_pair(tuner, ANC_TRAINING, NULL, 0, scaled(noise, FRAMES, 0.5F), noise,
+    OK(anc_tuner_add_pair(tuner, ANC_CASE_TRAINING, NULL, 0, scaled(noise, FRAMES, 0.5F), noise,
                           FRAMES));
-    OK(anc_tuner_search(tuner, "coefficients", -1, 1));
-    OK(anc_tuner_set_objective(tuner, power_left, NULL));
+    OK(anc_tuner_set_range(tuner, "coefficients", -1, 1));
+    OK(anc_tuner_set_measure(tuner, power_left, NULL));
     double fitness[2];
     for (int threads = 1; threads <= 2; threads++) {
         anc_options *options =
@@ -48,9 +48,9 @@ Test(tune, gives_a_controller_that_scores_as_it_says)
     anc_ctx *controller;
     anc_enhancer *enhancer;
     REFUSED(anc_tuner_controller(&controller, tuner), ANC_ERR_ARGUMENT, "has not tuned");
-    REFUSED(anc_tuner_add_pair(tuner, ANC_TRAINING, NULL, 0, noise, NULL, FRAMES), ANC_ERR_ARGUMENT,
-            "on noises");
-    OK(anc_tuner_add_noise(tuner, ANC_TRAINING, plant, noise, FRAMES));
+    REFUSED(anc_tuner_add_pair(tuner, ANC_CASE_TRAINING, NULL, 0, noise, NULL, FRAMES),
+            ANC_ERR_ARGUMENT, "on noises");
+    OK(anc_tuner_add_noise(tuner, ANC_CASE_TRAINING, plant, noise, FRAMES, 1));
     const anc_result *found = RESULT(anc_tune, tuner, NULL, with("evaluations=30"));
     const anc_result *run = RESULT(anc_simulate, plant, MAKE(anc_ctx, anc_tuner_controller, tuner),
                                    noise, FRAMES, 1, NULL);
@@ -70,8 +70,8 @@ Test(tune, refuses_what_has_nothing_to_tune)
     tuner = tuner_for("rls", 1, with("taps=4"));
     REFUSED(anc_tune(&result, tuner, NULL, NULL), ANC_ERR_ARGUMENT, "nothing to tune on");
     const float *noise = white(FRAMES, 1);
-    OK(anc_tuner_add_pair(tuner, ANC_TRAINING, noise, FRAMES, noise, noise, FRAMES));
-    OK(anc_tuner_weigh(tuner, "snr", 1));
-    OK(anc_tuner_search(tuner, "coefficients", NAN, NAN));
+    OK(anc_tuner_add_pair(tuner, ANC_CASE_TRAINING, noise, FRAMES, noise, noise, FRAMES));
+    OK(anc_tuner_add_metric(tuner, "snr", 1));
+    OK(anc_tuner_set_range(tuner, "coefficients", NAN, NAN));
     REFUSED(anc_tune(&result, tuner, NULL, NULL), ANC_ERR_ARGUMENT, "those of nlms");
 }

@@ -10,7 +10,7 @@ local Model = handle.class("model", function(model)
   return summary:format(model.name, model.parameters, model.lookahead)
 end)
 
-handle.class("sampler", function(sampler)
+local Sampler = handle.class("sampler", function(sampler)
   return ("%d clips of %g s"):format(sampler.batch, sampler.clip_seconds)
 end)
 
@@ -40,16 +40,31 @@ function Model.methods:run(reference, options)
   return core.model_run(self._box, reference, options).output
 end
 
-local function sampler(plants, noise, options)
+--- The batches that `train` learns from.
+function models.Sampler(plants, noise, options)
   local boxes, recordings = noises.plants_and_recordings(plants, noise)
   return handle.wrap(core.sampler_create(boxes, recordings, options))
+end
+
+function Sampler.methods:draw(step)
+  return core.sampler_draw(self._box, step)
+end
+
+--- Gives a model's loss on a step's batch, and {name = gradient}.
+function Sampler.methods:gradients(model, step, options)
+  local found = core.train_gradients(handle.box(model), self._box, step or 0, options)
+  local gradients = {}
+  for name, gradient in pairs(found) do
+    gradients[name:match "^gradients%.(.*)" or name] = name ~= "loss" and gradient or nil
+  end
+  return found.loss, gradients
 end
 
 local History = {}
 
 function History.__tostring(history)
   local steps = #history.loss
-  local last = steps > 0 and (": NMSE %.2f dB"):format(history.loss[steps]) or ""
+  local last = steps > 0 and (": NMSE %.2f dB"):format(history.nmse) or ""
   return ("<anc history of %d steps%s, look-ahead %d>"):format(steps, last, history.lookahead)
 end
 
@@ -62,8 +77,8 @@ function models.train(model, plants, noise, options)
   end
   local validation = handle.taken(options, "validation")
   local checkpoint = handle.taken(options, "checkpoint")
-  local clips <close> = sampler(plants, noise, drawing)
-  local checks <close> = validation and sampler(plants, validation, drawing)
+  local clips <close> = models.Sampler(plants, noise, drawing)
+  local checks <close> = validation and models.Sampler(plants, validation, drawing)
   local boxes = { handle.box(model), clips._box, checks and checks._box or nil }
   return setmetatable(core.train(boxes[1], boxes[2], boxes[3], checkpoint, options), History)
 end

@@ -47,10 +47,16 @@ function Optimizer.methods:tell(points, values)
   core.opt_tell(self._box, points, values)
 end
 
+local Minimum = {}
+
+function Minimum.__tostring(found)
+  return ("<anc minimum %g, from %d evaluations of %s>"):format(found.fun, found.nfev, found.method)
+end
+
 function Optimizer.methods:result()
   local found = core.opt_result(self._box)
   found.stopped = self.stopped
-  return found
+  return setmetatable(found, Minimum)
 end
 
 local function for_populations(objective)
@@ -66,10 +72,13 @@ end
 --- Asks, evaluates and tells until it stops. It takes `vectorized` and `progress`.
 function Optimizer.methods:run(objective, options)
   options = handle.options(options)
+  if (options.threads or 1) ~= 1 then
+    handle.fail "a Lua objective runs on one thread; leave threads out"
+  end
   if not handle.taken(options, "vectorized") and handle.is_callable(objective) then
     objective = for_populations(objective)
   end
-  return core.opt_run(self._box, objective, options)
+  return setmetatable(core.opt_run(self._box, objective, options), Minimum)
 end
 
 function optimizers.minimize(objective, bounds, options)

@@ -32,6 +32,11 @@ end
 
 local Tuning = { __index = {} }
 
+function Tuning.__tostring(found)
+  local summary = "<anc tuning from %g to %g, in %d evaluations of %s>"
+  return summary:format(found.baseline, found.fitness, found.nfev, found.method)
+end
+
 function Tuning.__index:save(path)
   self.tuned:save(path)
 end
@@ -41,10 +46,10 @@ local function search(tuner, options, make_tuned)
     if type(span) ~= "table" or #span ~= 2 then
       handle.fail("the range of %s must be {low, high}", name)
     end
-    core.tuner_search(tuner, name, span[1], span[2])
+    core.tuner_set_range(tuner, name, span[1], span[2])
   end)
   each_named(handle.taken(options, "metrics"), 1, function(name, weight)
-    core.tuner_weigh(tuner, name, weight)
+    core.tuner_add_metric(tuner, name, weight)
   end)
   local objective, method = handle.taken(options, "objective"), handle.taken(options, "method")
   local measure = handle.is_callable(objective) and function(output, clean)

@@ -44,18 +44,25 @@ function zones.QuietZone(rooms, sources, speakers, centre, options)
   return setmetatable(zone, QuietZone)
 end
 
+local function checked(zone)
+  if getmetatable(zone) ~= QuietZone then
+    handle.fail "call a quiet zone's methods on it, with a colon"
+  end
+  return zone
+end
+
 function methods:design(noise, options)
-  return control.design(self.plants, noise, options)
+  return control.design(checked(self).plants, noise, options)
 end
 
 --- `run` is a controller, a copy of which is simulated on its own plant, or its simulation.
 local function field_of(zone, run, noise, options)
-  if handle.is_object(run) then
+  if handle.is_object(run) and core.kind(run._box) == "controller" then
     run = control.simulate(run.plant, run:copy(), noise, { lookahead = run.lookahead })
   elseif type(run) ~= "table" or not run.output then
     handle.fail "give a controller, or its run from simulate"
   end
-  local room = handle.taken(options, "room", zone.rooms[1])
+  local room = handle.taken(options, "room", checked(zone).rooms[1])
   if not handle.is_object(room) then
     handle.fail "a room is needed here"
   elseif room.rate ~= run.rate then
@@ -66,13 +73,19 @@ local function field_of(zone, run, noise, options)
   return core.field_create(box, sources, speakers, noise, run.output, zone._options), run.lookahead
 end
 
+local ZoneScore = {}
+
+function ZoneScore.__tostring(scores)
+  return ("<anc zone score: NMSE %.2f dB, look-ahead %d>"):format(scores.mean, scores.lookahead)
+end
+
 --- Gives {radii, nmse, mean, lookahead}. It also takes the option `room`, as does the next.
 function methods:score(run, noise, options)
   options = handle.options(options)
   local field, lookahead = field_of(self, run, noise, options)
   local scores = core.field_by_radius(field, self.centre, self.radius, options)
   scores.lookahead = lookahead
-  return scores
+  return setmetatable(scores, ZoneScore)
 end
 
 function methods:nmse_at(points, run, noise, options)

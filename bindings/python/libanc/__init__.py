@@ -9,8 +9,8 @@ True
 
 Audio has the shape (frames, channels), or (frames,) for one channel, with full scale at 1. Arrays
 of int16 and int32 are PCM, and are scaled to that. An option that is None keeps its default. Long
-calls take ``progress``, a function of the fraction done that cancels by returning true. Every
-refusal is an `Error`.
+calls take ``progress``, a function of the fraction done that cancels by returning True. Every
+refusal is an `Error`. Only the names in ``__all__`` are public, and `libanc.torch`.
 """
 
 from ._core import Error
@@ -30,7 +30,8 @@ from .plots import plot
 from .rig import Identification, Report, excitation, identify, report
 from .simulation import Simulation, simulate
 from .sound import Reader, Writer, noise, read, resample, write
-from .spectrograms import spectrograms
+from .spectrograms import plot_spectrograms
+from .status import Status
 from .sweeps import sweep
 from .training import History, Sampler, train
 from .tuning import Tuning, tune, tune_controller
@@ -57,6 +58,7 @@ __all__ = [
     "Sampler",
     "Scorer",
     "Simulation",
+    "Status",
     "Stream",
     "Tuning",
     "Writer",
@@ -76,6 +78,7 @@ __all__ = [
     "noise",
     "plot",
     "plot_convergence",
+    "plot_spectrograms",
     "read",
     "read_plant",
     "report",
@@ -83,7 +86,6 @@ __all__ = [
     "score",
     "score_batch",
     "simulate",
-    "spectrograms",
     "sphere",
     "sweep",
     "train",

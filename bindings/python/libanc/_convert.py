@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import Error
+from ._core import Error, build_info
 
 Audio: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
@@ -17,7 +17,7 @@ Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 PATH_TYPES = (str, bytes, os.PathLike)
 FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
-MOST_VALUES = 2**31  # 8 GiB of float32, the library's limit
+MOST_VALUES = int(build_info()["limits.bytes"]) // FLOAT32.itemsize
 
 
 def is_number(value: object) -> bool:
@@ -87,6 +87,11 @@ def path(name: Path) -> bytes:
         raise Error(f"the file name {name!r} has no encoding on this system") from problem
 
 
+def name(given: Path) -> str:
+    """A file's name as text."""
+    return os.fsdecode(path(given))
+
+
 def listed(things: object) -> list[Any]:
     """The items of a collection, or else a list of the one thing."""
     if isinstance(things, np.ndarray):
@@ -94,6 +99,11 @@ def listed(things: object) -> list[Any]:
     return (
         list(things) if isinstance(things, Iterable) and not isinstance(things, str) else [things]
     )
+
+
+def items(things: object) -> list[Any]:
+    """As `listed`, but the rows of an array stay arrays."""
+    return list(things) if isinstance(things, np.ndarray) and things.ndim else listed(things)
 
 
 def options(given: Mapping[str, object], **named: object) -> dict[str, object]:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import io
-import os
 import pathlib
 from typing import TYPE_CHECKING
 
-from . import _files
+from . import _convert, _files
 from ._convert import Path
 from ._core import Error
 
@@ -34,7 +33,7 @@ def literal(label: object) -> str:
 
 def finished(sheet: Figure, path: Path | None) -> Figure:
     if path:
-        target, picture = pathlib.Path(os.fsdecode(path)), io.BytesIO()
+        target, picture = pathlib.Path(_convert.name(path)), io.BytesIO()
         try:
             sheet.savefig(picture, format=target.suffix[1:].lower() or "png", dpi=110)
         except ValueError as problem:

@@ -23,6 +23,7 @@ _INSTALLED = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
     str(Path(__file__).parent),
 )
+_PLAIN = str, int, float, tuple, os.PathLike, np.ndarray
 
 
 def _names_in(code: types.CodeType) -> Iterator[str]:
@@ -32,26 +33,38 @@ def _names_in(code: types.CodeType) -> Iterator[str]:
             yield from _names_in(inner)
 
 
-def _is_own(module: object) -> bool:
-    """Whether it is the user's code, and not a package's."""
-    source = getattr(module, "__file__", None)
-    is_main = getattr(module, "__name__", None) == "__main__"
-    return not source.startswith(_INSTALLED) if source else is_main
-
-
 class Fingerprints:
     """Files count by their contents, and functions by their code and all that it names.
 
     Each file is read once, so one of these serves one moment.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, package: str) -> None:
+        """`package` is the user's own even if it is installed."""
+        self._package = package
         self._files: dict[Path, bytes] = {}
+        self._known: dict[int, tuple[Any, bytes]] = {}  # each value is kept, and so is its id
         sources = sorted(Path(__file__).parent.rglob("*.py"))
         self._library = b"".join(map(self._file, [Path(_core.__file__), *sources]))
 
     def of(self, value: Any) -> str:
-        return hashlib.sha256(self._library + self._digest(value, ())).hexdigest()
+        # A digest from within a cycle lacks the rest of it, so only arrays' outlast their value.
+        self._known = {
+            key: known
+            for key, known in self._known.items()
+            if isinstance(known[0], np.ndarray) and known[0].dtype != object
+        }
+        return hashlib.sha256(self._library + self._digest(value)).hexdigest()
+
+    def _is_own(self, module: Mapping[str, Any]) -> bool:
+        """Whether a module's namespace is the user's code, and not a package's."""
+        source, name = module.get("__file__"), str(module.get("__name__"))
+        if name.partition(".")[0] in (self._package, "__main__"):
+            return True
+        return not source.startswith(_INSTALLED) if source else False
+
+    def _has_own_class(self, kind: type) -> bool:
+        return self._is_own(getattr(sys.modules.get(kind.__module__), "__dict__", {}))
 
     def _file(self, path: Path) -> bytes:
         if path not in self._files:
@@ -75,21 +88,23 @@ class Fingerprints:
 
     def _of_function(self, function: types.FunctionType) -> list[Any]:
         code = function.__code__
-        if code.co_filename.startswith(_INSTALLED):
-            inner = [function.__wrapped__] if hasattr(function, "__wrapped__") else []
-            return [function.__qualname__, self._on_disk(Path(code.co_filename), False), *inner]
-        names = sorted(set(_names_in(code)))
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
+        if code.co_filename.startswith(_INSTALLED) and not self._is_own(function.__globals__):
+            inner = [function.__wrapped__] if hasattr(function, "__wrapped__") else []
+            given = [each for each in cells if isinstance(each, _PLAIN)]
+            source = self._on_disk(Path(code.co_filename), False)
+            return [function.__qualname__, source, given, *inner]
+        names = sorted(set(_names_in(code)))
         named = [function.__globals__[name] for name in names if name in function.__globals__]
         for each in named:  # grows, by what it takes from the user's own modules
-            if isinstance(each, types.ModuleType) and _is_own(each):
+            if isinstance(each, types.ModuleType) and self._is_own(vars(each)):
                 members = [vars(each)[name] for name in names if name in vars(each)]
                 named.extend([m for m in members if not any(m is seen for seen in named)])
         return [code, function.__defaults__, function.__kwdefaults__, cells, named]
 
     def _of_class(self, kind: type) -> list[Any]:
-        if _is_own(sys.modules.get(kind.__module__)):
-            plain = str, int, float, tuple, list, dict, os.PathLike, np.ndarray
+        if self._has_own_class(kind):
+            plain = *_PLAIN, list, dict
             code = types.FunctionType, staticmethod, classmethod, property
             members = [
                 each
@@ -114,7 +129,10 @@ class Fingerprints:
         if isinstance(value, set | frozenset):
             return sorted(value, key=repr)
         if isinstance(value, np.ndarray) and value.dtype != object:
-            return [repr((value.dtype, value.shape)).encode(), value.tobytes()]
+            return [
+                repr((value.dtype, value.shape)).encode(),
+                hashlib.sha256(value.tobytes()).digest(),
+            ]
         if isinstance(value, functools.partial):
             return [value.func, value.args, value.keywords]
         if isinstance(value, types.FunctionType):
@@ -123,7 +141,9 @@ class Fingerprints:
             return [value.co_code, repr(value.co_names).encode(), value.co_consts]
         if isinstance(value, types.ModuleType):
             source = getattr(value, "__file__", None)
-            own = self._on_disk(Path(source), False) if source and _is_own(value) else None
+            own = (
+                self._on_disk(Path(source), False) if source and self._is_own(vars(value)) else None
+            )
             return [value.__name__.encode(), own]
         if inspect.isclass(value):
             return self._of_class(value)
@@ -134,7 +154,7 @@ class Fingerprints:
         if isinstance(value, classmethod) or (callable(value) and hasattr(value, "__wrapped__")):
             return [value.__wrapped__]
         is_record = isinstance(value, types.SimpleNamespace | argparse.Namespace)
-        is_own = all(_is_own(sys.modules.get(each.__module__)) for each in type(value).__mro__[:-1])
+        is_own = all(map(self._has_own_class, type(value).__mro__[:-1]))
         if is_record or (is_own and hasattr(value, "__dict__")):
             return [type(value), vars(value)]
         try:
@@ -146,10 +166,12 @@ class Fingerprints:
         except (pickle.PicklingError, TypeError, AttributeError):
             return repr(value).encode()
 
-    def _digest(self, value: Any, within: tuple[int, ...]) -> bytes:
-        if id(value) in within:
-            return b"itself"
-        parts = value if isinstance(value, bytes | list | tuple) else self._parts(value)
-        if not isinstance(parts, bytes):
-            parts = b"".join(self._digest(part, (*within, id(value))) for part in parts)
-        return hashlib.sha256(type(value).__name__.encode() + parts).digest()
+    def _digest(self, value: Any) -> bytes:
+        if id(value) not in self._known:
+            self._known[id(value)] = value, b"itself"
+            parts = value if isinstance(value, bytes | list | tuple) else self._parts(value)
+            if not isinstance(parts, bytes):
+                parts = b"".join(map(self._digest, parts))
+            digest = hashlib.sha256(type(value).__name__.encode() + parts).digest()
+            self._known[id(value)] = value, digest
+        return self._known[id(value)][1]

@@ -106,8 +106,13 @@ def _rows_of_numbers(path: Path, decimal: str | None) -> list[_tables.Row]:
 
 
 def _without_remarks(rows: list[_tables.Row]) -> list[_tables.Row]:
-    """Leaves out each column that has no number at all."""
-    used = {n for row in rows for n, c in enumerate(row.cells) if _tables.number(c) is not None}
+    """Leaves out each column that has no number at all, nor a mark that one is lacking."""
+    used = {
+        n
+        for row in rows
+        for n, cell in enumerate(row.cells)
+        if _tables.number(cell) is not None or _NO_VALUE.fullmatch(cell)
+    }
     kept = [(line, [c for n, c in enumerate(cells) if n in used]) for line, cells in rows]
     return [_tables.Row(line, cells) for line, cells in kept if any(cells)]
 
@@ -175,8 +180,9 @@ def add_file(found: Found, path: Path, decimal: str | None) -> None:
         elif suffix in _TEXT_SUFFIXES:
             _add_table(found, path, decimal)
         elif suffix in (".npy", ".npz"):
-            loaded = np.load(path)
-            _add_struct(found, {path.stem: loaded} if suffix == ".npy" else dict(loaded))
+            with path.open("rb") as file:
+                loaded = np.load(file)
+                _add_struct(found, {path.stem: loaded} if suffix == ".npy" else dict(loaded))
         else:
             samples, rate = read(path)
             _add_struct(found, {path.stem: samples})

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ._core import Error
 
@@ -67,8 +67,10 @@ def columns_of(rows: Iterable[Mapping[str, object]]) -> list[str]:
 
 
 def to_csv(rows: list[dict[str, object]]) -> str:
+    """A row that holds another spreadsheet's delimiter has its texts quoted, and so kept whole."""
     text, names = io.StringIO(), columns_of(rows)
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(as_text, names))
-    writer.writerows([as_text(row.get(name)) for name in names] for row in rows)
+    for cells in [names, *([row.get(name) for name in names] for row in rows)]:
+        splits = any(isinstance(cell, str) and re.search(r"[;|\t]", cell) for cell in cells)
+        quoting: Any = csv.QUOTE_NONNUMERIC if splits else csv.QUOTE_MINIMAL
+        csv.writer(text, lineterminator="\n", quoting=quoting).writerow(map(as_text, cells))
     return text.getvalue()

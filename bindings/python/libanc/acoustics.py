@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,12 +12,12 @@ from . import _convert, _core, drawings
 from ._convert import Audio, Doubles, Path
 from ._handle import Field, Handle, Storable, box
 from .catalog import documented
-from .sound import read
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Noise: TypeAlias = ArrayLike | Path | tuple[ArrayLike, float]
+
+_PATHS = "primary", "secondary", "feedback"  # in the order of anc_path
 
 
 @documented("call", "plant")
@@ -50,31 +50,31 @@ class Plant(Storable, kind="plant"):
             _convert.options(options, feedback=feedback),
         )
 
-    def _paths(self, which: int, inputs: int, outputs: int) -> Audio | None:
-        taps = list(self._about()["taps"].values())[which]
+    def _paths(self, kind: str, inputs: int, outputs: int) -> Audio | None:
+        taps = self._about()["taps"][kind]
         if not taps:
             return None
         paths = np.empty((inputs, outputs, taps), np.float32)
-        _core.paths(self._box, which, paths)
+        _core.paths(self._box, _PATHS.index(kind), paths)
         paths.flags.writeable = False
         return paths
 
     @property
     def primary(self) -> Audio | None:
         """(I, K, taps), or None."""
-        return self._paths(0, self.references, self.mics)
+        return self._paths("primary", self.references, self.mics)
 
     @property
     def secondary(self) -> Audio:
         """(J, K, taps), without the delay."""
-        paths = self._paths(1, self.speakers, self.mics)
+        paths = self._paths("secondary", self.speakers, self.mics)
         assert paths is not None
         return paths
 
     @property
     def feedback(self) -> Audio | None:
         """(J, I, taps), without the delay; or None."""
-        return self._paths(2, self.speakers, self.references)
+        return self._paths("feedback", self.speakers, self.references)
 
     def decimated(self, factor: int) -> Plant:
         """What the algorithm sees in a controller with that `decimation`; design or train on it."""
@@ -99,6 +99,11 @@ class Plant(Storable, kind="plant"):
         ]
         size = f"{self.references}x{self.speakers}x{self.mics}"
         return f"{size} at {self.rate} Hz, {taps} taps{''.join(extras)}"
+
+
+def checked_rate(rate: float) -> int:
+    """Refuses one that no plant can have."""
+    return Plant(None, [1.0], rate).rate
 
 
 class PlantHolder(Handle):
@@ -218,23 +223,3 @@ def sphere(
     drawn = _core.sphere(_convert.doubles(centre, "centre"), radius, count, options)
     points: Doubles = _convert.result(drawn)["points"]
     return points
-
-
-def is_rated(noise: object) -> bool:
-    """Whether this is a ``(samples, rate)``."""
-    return (
-        isinstance(noise, tuple | list)
-        and len(noise) == 2
-        and _convert.is_number(noise[1])
-        and not _convert.is_number(noise[0])
-    )
-
-
-def conform(plant: object, noise: Any) -> Audio:
-    """A plant's noise. A file or ``(samples, rate)`` is resampled; an array is at its rate."""
-    if isinstance(noise, _convert.PATH_TYPES):
-        noise = read(noise)
-    if not is_rated(noise):
-        return _convert.audio(noise, "the noise")
-    samples = _convert.audio(noise[0], "the noise")
-    return _convert.samples_of(_core.plant_conform(box(plant), samples, noise[1]))

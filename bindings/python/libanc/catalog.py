@@ -57,3 +57,10 @@ def documented(group: str, *entries: str) -> Callable[[_Documented], _Documented
         return function
 
     return add
+
+
+def worker_count(threads: int) -> int:
+    about = build_info()
+    if not _convert.is_number(threads) or threads not in range(about["limits"]["threads"] + 1):
+        raise _core.Error(f"threads must be a whole number from 0 to {about['limits']['threads']}")
+    return int(threads or about["processors"])

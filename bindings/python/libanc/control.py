@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 from . import _convert, _core, custom
 from ._convert import Audio
 from ._handle import Field, Storable, box
+from ._noises import Noise, plants_and_recordings
 from ._options import HasOptions
-from .acoustics import Noise, Plant, PlantHolder, conform, is_rated
+from .acoustics import Plant, PlantHolder
 from .catalog import documented
 
 
@@ -154,29 +155,6 @@ class Controller(PlantHolder, HasOptions, Storable, kind="controller"):
 
 def _thaw_custom(frozen: bytes, algorithm: custom.Algorithm) -> Controller:
     return Controller._wrap(_core.thaw(frozen))._attach(algorithm)
-
-
-def _recordings(noise: Any, references: int) -> Iterable[Any]:
-    """A list is one recording if its items are samples or frames, and else several."""
-    if isinstance(noise, Iterator):
-        noise = list(noise)
-    if not isinstance(noise, list | tuple) or is_rated(noise):
-        return [noise]
-    first = noise[0] if noise else None
-    is_row = isinstance(first, list | tuple) or (isinstance(first, np.ndarray) and first.ndim == 1)
-    if first is not None and is_row and len(first) == references:
-        first = first[0]
-    return [noise] if _convert.is_number(first) else noise
-
-
-def plants_and_recordings(
-    plants: Plant | Iterable[Plant], noise: Noise | Iterable[Noise]
-) -> tuple[list[Plant], list[Audio]]:
-    """One or several of each as lists, with the noise at the plants' rate."""
-    listed = _convert.listed(plants)
-    if not listed or not isinstance(listed[0], Plant):
-        raise _core.Error("this needs a plant, or a list of plants")
-    return listed, [conform(listed[0], each) for each in _recordings(noise, listed[0].references)]
 
 
 @documented("call", "design")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import pathlib
 import re
 import textwrap
@@ -14,6 +13,7 @@ from numpy.typing import ArrayLike
 from . import _convert, _files
 from ._convert import Audio, Path
 from ._core import Error
+from .acoustics import checked_rate
 from .sound import write
 
 
@@ -36,6 +36,8 @@ def _header(stem: str, sets: Mapping[str, Audio], rate: int) -> str:
         re.sub(r"\W+", "_", f"anc_{stem}_{key}", flags=re.ASCII).lower(): each
         for key, each in sets.items()
     }
+    if len(names) < len(sets):
+        raise Error(f"two of the names {list(sets)} would be the same in C; rename one")
     prefix = re.sub(r"\W+", "_", f"anc_{stem}", flags=re.ASCII).upper()
     return "\n".join(
         [
@@ -54,13 +56,13 @@ def export(path: Path, filters: ArrayLike | Mapping[str, ArrayLike], rate: int) 
     A sound file has a channel for each filter, with the output changing fastest. A header can also
     take several sets, as {name: filters}.
     """
-    target = pathlib.Path(os.fsdecode(_convert.path(path)))
+    target = pathlib.Path(_convert.name(path))
     given = filters if isinstance(filters, Mapping) else {"filter": filters}
     sets = {name: _convert.doubles(each, name).astype(np.float32) for name, each in given.items()}
     if not sets or not all(e.ndim == 3 and e.size and np.isfinite(e).all() for e in sets.values()):
         raise Error("filters must be finite, with the shape (inputs, outputs, taps)")
     if target.suffix.lower() == ".h":
-        _files.write_whole(target, _header(target.stem, sets, int(rate)))
+        _files.write_whole(target, _header(target.stem, sets, checked_rate(rate)))
     elif len(sets) > 1:
         raise Error("a sound file takes one set of filters")
     else:

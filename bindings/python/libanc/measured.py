@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
+import numbers
 import os
 import pathlib
 import re
@@ -10,11 +11,13 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from . import _files, _responses
+from . import _convert, _files, _responses
 from ._convert import Doubles, Path
 from ._core import Error
 from ._handle import load
-from .acoustics import Plant
+from .acoustics import Plant, checked_rate
+from .catalog import build_info
+from .enhancement import enhance
 
 _RECURSIVE = [("z", "p"), ("b", "a"), ("num", "den"), ("numerator", "denominator")]
 _LONGEST_RESPONSE = 1 << 16
@@ -22,15 +25,11 @@ ORDERS = ("speaker,mic", "mic,speaker")
 
 
 def _response(name: str, numerator: Doubles, denominator: Doubles, taps: int | None) -> Doubles:
-    from scipy import signal
-
-    if denominator[0] == 0 or np.abs(np.roots(denominator)).max(initial=0) >= 1:
-        raise Error(
-            f"the recursive filter {name} is unstable; are its two parts the right way round?"
-        )
-    response: Doubles = signal.lfilter(
-        numerator, denominator, np.eye(1, taps or _LONGEST_RESPONSE)[0]
-    )
+    impulse = np.eye(1, taps or _LONGEST_RESPONSE)[0]
+    try:  # at any rate, since the filter has none
+        response = enhance(impulse, 16000, "iir", b=numerator, a=denominator).astype(float)
+    except Error as problem:
+        raise Error(f"{name}: {problem}; are its two parts the right way round?") from problem
     left = np.cumsum(response[::-1] ** 2)[::-1]
     return response if taps else response[: max(np.count_nonzero(left > 1e-10 * left[0]), 1)]
 
@@ -125,7 +124,7 @@ class _Layout:
 
 
 def _gather(source: Path, decimal: str | None) -> _responses.Found:
-    path, found = pathlib.Path(os.fsdecode(source)), _responses.Found()
+    path, found = pathlib.Path(_convert.name(source)), _responses.Found()
     if not path.exists():
         raise Error(f"{path} does not exist")
     for each in filter(_responses.is_readable, _files.files_in(path)) if path.is_dir() else [path]:
@@ -157,17 +156,51 @@ def read_plant(
     What the files leave open is asked for: `rate`; `references`, `speakers` or `mics`; `order`, as
     "speaker,mic" or "mic,speaker"; and a CSV's `decimal` mark. The other options are `Plant`'s.
     """
-    if order not in (None, *ORDERS):
+    if rate is not None:
+        rate = checked_rate(rate)
+    if decimal is not None and not (isinstance(decimal, str) and decimal in (".", ",")):
+        raise Error('decimal is "." or ","')
+    if order is not None and not (isinstance(order, str) and order in ORDERS):
         raise Error(f"order is {' or '.join(map(repr, ORDERS))}, not {order!r}")
-    if any(count is not None and count < 1 for count in (references, speakers, mics, taps)):
-        raise Error("references, speakers, mics and taps must be at least 1")
-    if source is not None and os.fsdecode(source).lower().endswith(".safetensors"):
+    counts = [each for each in (references, speakers, mics, taps) if each is not None]
+    if any(not isinstance(n, numbers.Integral) or n is True or n < 1 for n in counts):
+        raise Error("references, speakers, mics and taps must be whole numbers, and at least 1")
+    if (taps or 0) > (most := build_info()["limits"]["taps"]):
+        raise Error(f"taps {taps} is past the limit of {most}")
+    if source is not None and _convert.name(source).lower().endswith(".safetensors"):
+        picks = primary, secondary, feedback, references, speakers, mics, order, taps
+        if any(each is not None for each in picks):
+            raise Error(
+                f"{_convert.name(source)} is a whole plant; its paths cannot be picked or cut"
+            )
         return _saved(source, rate, options)
+    layout = _Layout(order, taps)
+    patterns = {"primary": primary, "secondary": secondary, "feedback": feedback}
+    chosen, rates = _choose(layout, source, patterns, taps, decimal)
+    rates |= {rate} if rate else set()
+    if len(rates) != 1:
+        given_rates = " and ".join(f"{each:g}" for each in sorted(rates))
+        layout.ask(
+            f"the rates differ: {given_rates} Hz" if rates else "the files hold no rate; give rate"
+        )
+    noise, paths, leak = _arrange(layout, chosen, references, speakers, mics)
+    counted = references if noise is None and leak is None else None
+    return Plant(noise, paths, rates.pop(), feedback=leak, references=counted, **options)
+
+
+def _choose(
+    layout: _Layout,
+    source: Path | None,
+    patterns: dict[str, Path | None],
+    taps: int | None,
+    decimal: str | None,
+) -> tuple[dict[str, dict[str, Doubles]], set[float]]:
+    """The responses of each kind, and the rates that their files hold."""
     whole = _responses.Found() if source is None else _gather(source, decimal)
-    layout, rates, chosen = _Layout(order, taps), set(whole.rates), {}
+    rates, chosen = set(whole.rates), {}
     layout.seen.update(arrays := _expand(whole.arrays, taps))
-    for kind, given in {"primary": primary, "secondary": secondary, "feedback": feedback}.items():
-        pattern = None if given is None else os.fsdecode(given)
+    for kind, given in patterns.items():
+        pattern = None if given is None else _convert.name(given)
         if pattern is None:
             names = layout.named(kind, arrays, whole.unusable)
         else:
@@ -182,13 +215,16 @@ def read_plant(
             rates |= own.rates
     if not chosen["secondary"]:
         layout.ask("give secondary, as the names of those paths or as a file")
-    rates |= {rate} if rate else set()
-    if len(rates) != 1:
-        given_rates = " and ".join(f"{each:g}" for each in sorted(rates))
-        layout.ask(
-            f"the rates differ: {given_rates} Hz" if rates else "the files hold no rate; give rate"
-        )
+    return chosen, rates
 
+
+def _arrange(
+    layout: _Layout,
+    chosen: dict[str, dict[str, Doubles]],
+    references: int | None,
+    speakers: int | None,
+    mics: int | None,
+) -> tuple[Doubles | None, Doubles, Doubles | None]:
     noise = leak = None
     if chosen["primary"]:
         noise = layout.arrange(
@@ -205,16 +241,15 @@ def read_plant(
         if made is not None and any(n and n != m for n, m in zip(asked, made.shape, strict=False)):
             wanted = " x ".join(str(n or "any") for n in asked)
             layout.ask(f"the {kind} paths are {len(made)} x {made.shape[1]}, not {wanted}")
-    counted = references if noise is None and leak is None else None
-    return Plant(noise, paths, rates.pop(), feedback=leak, references=counted, **options)
+    return noise, paths, leak
 
 
 def _saved(path: Path, rate: float | None, options: dict[str, Any]) -> Plant:
     plant = load(path)
     if not isinstance(plant, Plant):
-        raise Error(f"{os.fsdecode(path)} holds no plant, but {plant}")
+        raise Error(f"{_convert.name(path)} holds no plant, but {plant}")
     if rate not in (None, plant.rate):
-        raise Error(f"the rates differ: {os.fsdecode(path)} has {plant.rate} Hz, not {rate}")
+        raise Error(f"the rates differ: {_convert.name(path)} has {plant.rate} Hz, not {rate}")
     own = {
         name: getattr(plant, name)
         for name in ("feedback", "references", "delay", "saturation", "limit")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _convert, _core, catalog
 from ._handle import Field, Handle
+from .status import refusal
 
 _AXES = ("times", "bands")
 
@@ -87,7 +88,7 @@ def score_batch(
     """
     outcomes: list[Any] = []
     signals, places = [], []
-    for place, pair in enumerate(pairs if isinstance(pairs, Iterable) else [pairs]):
+    for place, pair in enumerate(_convert.items(pairs)):
         try:
             signals += _signals_of(pair)
         except _core.Error as error:
@@ -99,8 +100,7 @@ def score_batch(
     columns = _convert.result(batch)
     failures = columns.pop("failed"), columns.pop("statuses"), columns.pop("errors").splitlines()
     for index, status, message in zip(*failures, strict=True):
-        failure = outcomes[places[int(index)]] = _core.Error(message)
-        failure.status = int(status)
+        outcomes[places[int(index)]] = refusal(status, message)
     for row, index in enumerate(columns.pop("scored")):
         outcomes[places[int(index)]] = {name: float(each[row]) for name, each in columns.items()}
     return outcomes

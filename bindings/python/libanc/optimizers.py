@@ -14,7 +14,7 @@ from . import _convert, _core, convergence
 from ._convert import Doubles, Path
 from ._handle import Field, Storable
 from ._options import HasOptions
-from .catalog import build_info, documented
+from .catalog import documented, worker_count
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,13 +46,6 @@ class Minimum:
         place = np.array2string(self.x, precision=6, threshold=8, separator=", ")
         how = f"{self.nfev} evaluations of {self.method}, stopped: {self.stopped or 'no'}"
         return f"<libanc.Minimum {self.fun:.6g} at {place}, from {how}>"
-
-
-def _workers(threads: int | None) -> int:
-    about = build_info()
-    if threads not in range(about["limits"]["threads"] + 1):
-        raise _core.Error(f"threads must be a whole number from 0 to {about['limits']['threads']}")
-    return int(threads or about["processors"])
 
 
 def _for_populations(
@@ -110,7 +103,7 @@ class Optimizer(HasOptions, Storable, kind="optimizer"):
 
     def run(
         self,
-        function: Objective,
+        f: Objective,
         *,
         vectorized: bool = False,
         executor: Executor | None = None,
@@ -121,15 +114,18 @@ class Optimizer(HasOptions, Storable, kind="optimizer"):
 
         After an exception it keeps every whole population, and can be saved or run again.
         """
-        has_threads = threads not in (None, 1)
-        if not callable(function):
+        workers = 1 if threads is None else worker_count(threads)
+        has_threads = threads is not None and threads != 1
+        if not callable(f):
             raise _core.Error("the objective must be a function")
+        if executor is not None and not hasattr(executor, "map"):
+            raise _core.Error("the executor must be one of concurrent.futures, or have its map")
         if bool(vectorized) + (executor is not None) + has_threads > 1:
             raise _core.Error("give only one of these: vectorized, executor, or threads")
         if has_threads:
-            with ThreadPoolExecutor(_workers(threads)) as pool:
-                return self.run(function, executor=pool, progress=progress)
-        evaluate = _for_populations(function, len(self.bounds), vectorized, executor)
+            with ThreadPoolExecutor(workers) as pool:
+                return self.run(f, executor=pool, progress=progress)
+        evaluate = _for_populations(f, len(self.bounds), vectorized, executor)
         found = _core.opt_run(self._box, evaluate, {"progress": progress})
         return Minimum(**_convert.result(found))
 

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from . import _convert, _core
 from ._convert import Audio, Doubles
 from ._handle import box
-from .acoustics import Noise, Plant, conform
+from ._noises import Noise, conform
+from .acoustics import Plant
 from .catalog import documented
 
 

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from . import _convert, _core, plots
 from ._convert import Audio, Doubles, Path
 from ._handle import Handle, box
-from .acoustics import Noise, Plant, conform, is_rated
+from ._noises import Noise, conform, is_rated
+from .acoustics import Plant
 from .catalog import documented
 from .control import Controller
 from .custom import Algorithm

@@ -32,7 +32,9 @@ def _levels(samples: Audio, rate: float) -> Doubles:
     return levels
 
 
-def spectrograms(signals: Mapping[str, ArrayLike], rate: float, path: Path | None = None) -> Figure:
+def plot_spectrograms(
+    signals: Mapping[str, ArrayLike], rate: float, path: Path | None = None
+) -> Figure:
     """Compare labelled signals, such as speech before and after, on one scale of colours.
 
     With a `path` the figure is saved there. Without one it is left to pyplot, to be shown.

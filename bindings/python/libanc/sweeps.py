@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
-import os
 import pathlib
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,6 +14,7 @@ from typing import Any
 from . import _convert, _files
 from ._convert import Path
 from ._core import Error
+from .status import Status, refusal
 
 Case = dict[str, Any]
 
@@ -36,9 +37,20 @@ def _opened(executor: futures.Executor | str | None) -> Iterator[futures.Executo
 
 def _cases(grid: Mapping[str, Any] | Iterable[Case]) -> list[Case]:
     if not isinstance(grid, Mapping):
-        return [dict(case) for case in grid]
+        cases = _convert.listed(grid)
+        if not all(isinstance(case, Mapping) for case in cases):
+            raise Error("the grid must be {name: values}, or a list of {name: value}")
+        return [dict(case) for case in cases]
     values = map(_convert.listed, grid.values())
     return [dict(zip(grid, each, strict=True)) for each in itertools.product(*values)]
+
+
+def _package_of(function: Callable[..., Any]) -> str:
+    """The library's own is left out, since all of that is counted anyway."""
+    while isinstance(function, functools.partial):
+        function = function.func
+    package = str(getattr(function, "__module__", "")).partition(".")[0]
+    return "" if package == __package__ else package
 
 
 def _kept_results(places: list[pathlib.Path]) -> dict[int, Any]:
@@ -71,7 +83,8 @@ def sweep(
     if keep is not None:
         from ._fingerprint import Fingerprints
 
-        folder, prints = pathlib.Path(os.fsdecode(keep)), Fingerprints()
+        folder = pathlib.Path(_convert.name(keep))
+        prints = Fingerprints(_package_of(function))
         folder.mkdir(parents=True, exist_ok=True)
         own = prints.of(function)
         places = [folder / f".{prints.of([own, sorted(case.items())])}.cell" for case in cases]
@@ -87,8 +100,8 @@ def sweep(
                 results[index := running[future]] = future.result()
                 if places:
                     _files.write_whole(places[index], pickle.dumps(results[index]))
-                if progress and progress(len(results) / len(cases)):
-                    raise Error("cancelled by the progress callback")
+                if progress and progress(len(results) / len(cases)) is True:
+                    raise refusal(Status.CANCELLED, "cancelled by the progress callback")
         finally:
             for future in running:
                 future.cancel()

@@ -11,9 +11,9 @@ import numpy as np
 from . import _convert, _core, _figures
 from ._convert import Audio, Doubles, Path
 from ._handle import Field, Handle, box
-from .acoustics import Noise, Plant
+from ._noises import Noise, plants_and_recordings
+from .acoustics import Plant
 from .catalog import describe, documented
-from .control import plants_and_recordings
 from .models import Model
 
 if TYPE_CHECKING:
@@ -61,12 +61,16 @@ class Sampler(Handle, kind="sampler"):
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class History:
-    """The NMSE in dB: each step's `loss`, and the `validation` at the `validation_steps`."""
+    """The NMSE in dB: each step's `loss`, and the `validation` at the `validation_steps`.
+
+    `nmse` is the mean of the last 5 % of the steps.
+    """
 
     loss: Doubles
     validation: Doubles
     validation_steps: Any
     lookahead: int
+    nmse: float | None = None
 
     def plot(self, path: Path | None = None) -> Figure:
         """With a `path` the figure is saved there. Without one it is left to pyplot."""
@@ -82,7 +86,7 @@ class History:
 
     def __repr__(self) -> str:
         steps = len(self.loss)
-        last = f": NMSE {self.loss[-1 - steps // 20 :].mean():.2f} dB" if steps else ""
+        last = f": NMSE {self.nmse:.2f} dB" if steps else ""
         checked = f", {self.validation[-1]:.2f} dB on validation" if len(self.validation) else ""
         return f"<libanc.History of {steps} steps{last}{checked}, look-ahead {self.lookahead}>"
 

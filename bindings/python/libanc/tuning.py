@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike
 from . import _convert, _core, convergence
 from ._convert import Audio, Doubles, Path
 from ._handle import box
-from .acoustics import Noise, Plant
+from ._noises import Noise, plants_and_recordings
+from .acoustics import Plant
 from .catalog import documented
-from .control import Controller, plants_and_recordings
+from .control import Controller
 from .enhancement import Enhancer
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def _by_name(given: object, default: object) -> Mapping[Any, Any]:
     if isinstance(given, Mapping):
         return given
     names = given.replace(",", " ").split() if isinstance(given, str) else given
-    return dict.fromkeys([] if names is None else _convert.listed(names), default)
+    return dict.fromkeys([] if names is None else map(str, _convert.listed(names)), default)
 
 
 def _search(
@@ -86,9 +87,9 @@ def _search(
         ends = _convert.doubles((math.nan, math.nan) if span is None else span, name)
         if ends.shape != (2,):
             raise _core.Error(f"the range of {name} must be (low, high)")
-        _core.tuner_search(tuner, name, *ends)
+        _core.tuner_set_range(tuner, name, *ends)
     for name, weight in _by_name(metrics, 1).items():
-        _core.tuner_weigh(tuner, name, weight)
+        _core.tuner_add_metric(tuner, name, weight)
 
     def measure(*memories: bytearray) -> Doubles:
         assert objective is not None
@@ -105,7 +106,7 @@ def _search(
 
 def _signals(pairs: Iterable[Pair] | None) -> list[list[Audio | None]]:
     names = "the clean signal", "the noisy signal", "the reference"
-    listed = list(pairs) if isinstance(pairs, Iterable) else [] if pairs is None else [pairs]
+    listed = [] if pairs is None else _convert.items(pairs)
     if not all(isinstance(pair, Sequence | np.ndarray) and len(pair) in (2, 3) for pair in listed):
         raise _core.Error("pairs must be a list of (clean, noisy) or (clean, noisy, reference)")
     return [

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from . import _convert, _core, _figures
 from ._convert import Doubles, Path
 from ._handle import box
-from .acoustics import Noise, Room, conform, sphere
+from ._noises import Noise, conform
+from .acoustics import Room, sphere
 from .catalog import documented
 from .control import Controller, design
 from .simulation import Simulation, simulate

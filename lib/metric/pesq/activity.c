@@ -63,7 +63,7 @@ static levels find_levels(const pesq_signal *signal)
     moments noise = moments_up_to(signal, found.threshold);
     for (int round = 0; round < ROUNDS; round++) {
         const double mean = noise.sum / noise.count, count = noise.count;
-        const double deviation = sqrt(anc_larger(noise.squares / count - mean * mean, 0));
+        const double deviation = sqrt(anc_fmax(noise.squares / count - mean * mean, 0));
         found.threshold = (float)(1.001 * (mean + 2 * deviation));
         noise = moments_up_to(signal, found.threshold);
         if (noise.count == count)

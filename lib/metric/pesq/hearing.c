@@ -64,12 +64,11 @@ static void compare_loudness(pesq_frame *frame, const pesq_bands *bands, const r
     const float masking = 0.25F, least_factor = 3, most_factor = 12;
     float differences[PESQ_BANDS], factors[PESQ_BANDS];
     EACH_BAND (b) {
-        const float softer = anc_greater(anc_lesser(powers->clean[b], powers->degraded[b]), 1) - 1;
-        const float louder = anc_greater(powers->clean[b], powers->degraded[b]) - 1;
+        const float softer = anc_fmaxf(anc_fminf(powers->clean[b], powers->degraded[b]), 1) - 1;
+        const float louder = anc_fmaxf(powers->clean[b], powers->degraded[b]) - 1;
         differences[b] =
-            bands->width[b] * bands->loudness[b] * anc_greater(louder - (1 + masking) * softer, 0);
-        factors[b] =
-            anc_lesser(powers->ratio[b] < least_factor ? 0 : powers->ratio[b], most_factor);
+            bands->width[b] * bands->loudness[b] * anc_fmaxf(louder - (1 + masking) * softer, 0);
+        factors[b] = anc_fminf(powers->ratio[b] < least_factor ? 0 : powers->ratio[b], most_factor);
     }
     frame->symmetric = sqrtf(bands->total_width * anc_analysis_kernels->sum_products(
                                                       differences, differences, PESQ_BANDS));
@@ -88,7 +87,7 @@ pesq_frame anc_pesq_disturbance(const pesq *self, ptrdiff_t frame, const pesq_de
         (result.audible + offset) /
         (anc_pesq_audible(&self->bands, &levelled, degraded, self->level, 1) + offset);
     *gain = frame > 0 ? memory * *gain + (1 - memory) * ratio : ratio;
-    const float level = self->level * anc_greater(anc_lesser(*gain, most_gain), least_gain);
+    const float level = self->level * anc_fmaxf(anc_fminf(*gain, most_gain), least_gain);
     EACH_BAND (b)
         levelled.band[b] = level * degraded->band[b];
 

@@ -123,8 +123,8 @@ anc_status anc_pesq_overall_delay(pesq *self, ptrdiff_t *delay);
 pesq_coarse_search anc_pesq_start_coarse(const pesq *self, ptrdiff_t guess, pesq_range widest);
 anc_status anc_pesq_widen_coarse(pesq *self, pesq_coarse_search *search, pesq_range range,
                                  ptrdiff_t *delay);
-/* The sums so far, from the most negative lag at which the envelopes overlap to the most positive.
- */
+/* The sums so far, from the most negative lag at which the envelopes overlap to the most
+ * positive. */
 anc_span anc_pesq_coarse_sums(const pesq *self, const pesq_coarse_search *search);
 
 /* fine.c: the delay by the waveforms. Each frame votes for the lags at which it matches best. */

@@ -23,11 +23,11 @@ COMMANDS = {
     "identify": ("rig", "Find a rig's paths from what was played and recorded"),
     "mix": ("speech", "Add noise to speech at an SNR"),
     "enhance": ("speech", "Take the noise out of speech"),
-    "tune": ("speech", "Search an enhancer's options on your own pairs"),
+    "tune": ("tuning", "Search an enhancer's options on your own pairs"),
     "score": ("scoring", "Score files or folders against clean ones, and compare systems"),
-    "listen": ("studies", "Make a page for a blind listening test (ITU-T P.835)"),
-    "mos": ("studies", "Give mean opinion scores from that page's ratings"),
-    "reproduce": ("studies", "Make either paper's tables and figures, beside its own"),
+    "listen": ("listening", "Make a page for a blind listening test (ITU-T P.835)"),
+    "mos": ("listening", "Give mean opinion scores from that page's ratings"),
+    "reproduce": ("papers", "Make either paper's tables and figures, beside its own"),
 }
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 import collections
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
 from .. import Error, _files
+from ..catalog import worker_count
 from ..pairing import Pairing, names_in, pair_by_list, pair_by_name
 from . import output
 
@@ -63,9 +63,7 @@ def each(
         except Error as problem:
             return problem
 
-    if threads is not None and threads < 0:
-        raise Error(f"threads {threads} is too small; it must be at least 0")
-    workers = threads or os.cpu_count() or 1
+    workers = worker_count(threads or 0)
     waiting: collections.deque[Future[_Done | Error]] = collections.deque()
     with ThreadPoolExecutor(workers) as pool, output.progress(label) as progress:
         try:

@@ -159,6 +159,8 @@ def train(arguments: argparse.Namespace) -> int:
     plant, checkpoint = plants.plant_of(arguments), Path(f"{arguments.output}.checkpoint")
     sizes = {"references": plant.references, "speakers": plant.speakers, "rate": plant.rate}
     is_saved = bool(Path(arguments.model).suffix)
+    if is_saved and arguments.set:
+        raise anc.Error(f"--set is for a new model; {arguments.model} keeps its own options")
     model = (
         anc.load(arguments.model)
         if is_saved
@@ -176,7 +178,7 @@ def train(arguments: argparse.Namespace) -> int:
     steps = len(history.loss)
     row = {"model": model.name, "parameters": model.parameters, "steps": steps}
     if steps:
-        row["nmse"] = float(history.loss[-1 - steps // 20 :].mean())
+        row["nmse"] = history.nmse
     if checks:
         row["validation"] = float(history.validation[-1])
     output.emit([{**row, "lookahead": model.lookahead}], arguments)

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import Plant, Room, _files, noise, read_plant
 from .._convert import Audio
-from ..acoustics import conform
+from .._noises import conform
 from ..measured import ORDERS
 from . import options
 

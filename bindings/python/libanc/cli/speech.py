@@ -1,4 +1,4 @@
-"""The commands that mix, enhance and tune."""
+"""The commands that mix and enhance."""
 
 from __future__ import annotations
 
@@ -10,9 +10,8 @@ import numpy as np
 
 import libanc as anc
 
-from .._convert import Audio
 from ..pairing import read_mono
-from . import batch, options, output, scoring
+from . import batch, options, output
 
 _BLOCK = 1 << 16
 
@@ -72,14 +71,14 @@ def mix(arguments: argparse.Namespace) -> int:
     )
 
 
-def _add_enhancer(parser: argparse.ArgumentParser) -> None:
+def add_enhancer(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-e", "--enhancer", metavar="NAME", help="a method, or a saved enhancer (default: the best)"
     )
     options.add_settings(parser, "enhancer")
 
 
-def _enhancer(
+def enhancer_of(
     arguments: argparse.Namespace, rate: int, channels: int, references: int
 ) -> anc.Enhancer:
     word, settings = arguments.enhancer, dict(arguments.set)
@@ -94,8 +93,7 @@ def _enhancer(
             f"has {rate} Hz and {references}"
         )
     if saved.channels != channels and not references:
-        own = {"sos": saved.sos} if saved.method == "iir" else saved.options
-        saved = anc.Enhancer(rate, saved.method, channels, **own)
+        saved = anc.Enhancer(rate, saved.method, channels, **saved.options)
     for name, value in settings.items():
         setattr(saved, name, value)
     return saved
@@ -108,7 +106,9 @@ def _stream(
     with contextlib.ExitStack() as stack:
         noisy = stack.enter_context(anc.Reader(source))
         other = stack.enter_context(anc.Reader(reference, rate=noisy.rate)) if reference else None
-        enhancer = _enhancer(arguments, noisy.rate, noisy.channels, other.channels if other else 0)
+        enhancer = enhancer_of(
+            arguments, noisy.rate, noisy.channels, other.channels if other else 0
+        )
         given = options.given(arguments, "write")
         writer = stack.enter_context(anc.Writer(target, noisy.rate, noisy.channels, **given))
         early, frames = enhancer.latency, 0
@@ -128,7 +128,7 @@ def describe_enhance(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="microphones that hear the noise: a file, or a folder with the same names",
     )
-    _add_enhancer(parser)
+    add_enhancer(parser)
 
 
 def enhance(arguments: argparse.Namespace) -> int:
@@ -152,97 +152,3 @@ def enhance(arguments: argparse.Namespace) -> int:
     return _report(
         list(batch.each("enhance", work, list(places.items()), arguments.threads)), arguments
     )
-
-
-def describe_tune(parser: argparse.ArgumentParser) -> None:
-    batch.add_pairs(parser, "noisy", "files or folders")
-    parser.add_argument("-o", "--output", type=Path, required=True, help="the tuned enhancer")
-    _add_enhancer(parser)
-    parser.add_argument(
-        "--method", choices=anc.names("optimizer"), metavar="NAME", help="the optimizer"
-    )
-    parser.add_argument("--evaluations", type=int, default=200, metavar="N", help="default: 200")
-    options.add_settings(parser, "optimizer", "--set-method")
-    parser.add_argument(
-        "--search",
-        nargs="+",
-        metavar="NAME",
-        help="the options to search (default: all that have a range)",
-    )
-    parser.add_argument(
-        "-m", "--metrics", nargs="+", metavar="NAME", help="what to make better (default: fitness)"
-    )
-    parser.add_argument(
-        "--hold-out",
-        type=int,
-        default=3,
-        metavar="N",
-        help="validate on every Nth clean file, or none with 0 (default: 3)",
-    )
-    parser.add_argument("--plot", type=Path, help="draw the convergence and the validation")
-    options.add_table(parser, "tune")
-    output.add_formats(parser)
-
-
-def tune(arguments: argparse.Namespace) -> int:
-    """All is resampled to the first clean file's rate. Example:
-
-    anc tune clean noisy --evaluations 30 -o tuned.safetensors
-    """
-    metrics = scoring.metrics_of(arguments.metrics, ["fitness"])
-    pairing = batch.pairs_of(arguments.clean, arguments.noisy)
-    output.protect(
-        [arguments.clean, *pairing.files(), Path(arguments.enhancer or "")],
-        [arguments.output, arguments.plot],
-    )
-    groups: dict[Path, list[tuple[Audio, Audio]]] = {}
-    rate, failures = None, 0
-    for clean, files in pairing.items.values():
-        for file in files.values():
-            try:
-                samples, rate = read_mono(clean, rate)
-                pair = samples, read_mono(file, rate)[0]
-                anc.score(*pair, rate, metrics)  # one that cannot be scored would end the search
-            except anc.Error as problem:
-                batch.warn_of(file, problem)
-                failures += 1
-            else:
-                groups.setdefault(clean, []).append(pair)
-    if rate is None or not groups:
-        raise anc.Error("there is no pair to tune on")
-    every, sets = arguments.hold_out, list(enumerate(groups.values(), 1))
-    held = [pair for n, pairs in sets if every > 0 and n % every == 0 for pair in pairs]
-    used = [pair for n, pairs in sets if every <= 0 or n % every for pair in pairs]
-    given = {
-        **options.given(arguments, "tune"),
-        **dict(arguments.set_method),
-        "search": arguments.search,
-    }
-    start = _enhancer(arguments, rate, sets[0][1][0][1][0].size, 0)
-    with output.progress("tune") as progress:
-        found = anc.tune(
-            used,
-            rate,
-            start,
-            arguments.method,
-            arguments.evaluations,
-            metrics=metrics,
-            validation=held,
-            progress=progress,
-            **given,
-        )
-    found.save(arguments.output)
-    rows: list[tuple[object, ...]] = [
-        ("training", len(used), "fitness", found.baseline, found.fitness)
-    ]
-    rows += [
-        ("validation", len(held), name, *each.mean(0).tolist())
-        for name, each in found.validation.items()
-    ]
-    output.emit(
-        [dict(zip(("on", "pairs", "score", "untuned", "tuned"), row, strict=True)) for row in rows],
-        arguments,
-    )
-    if arguments.plot:
-        found.plot(arguments.plot)
-    return failures

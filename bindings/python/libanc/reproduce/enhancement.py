@@ -190,7 +190,27 @@ def _add_sounds(report: Report, corpus: _Corpus) -> None:
     axes.set_xlabel("Time (s)")
     report.figure(f"{corpus.name}: waveforms of {case['sentence'].name} at 5 dB", sheet)
     report.figure(
-        f"{corpus.name}: their spectrograms", anc.spectrograms(sounds, cell.RATE, _figures.UNSAVED)
+        f"{corpus.name}: their spectrograms",
+        anc.plot_spectrograms(sounds, cell.RATE, _figures.UNSAVED),
+    )
+
+
+def _add_method(report: Report, evaluations: int | None) -> None:
+    budget = f"{evaluations} evaluations" if evaluations else "its 50 iterations"
+    report.text(
+        "Babble is added to each sentence at 8 kHz. Each search has the thesis's settings and "
+        f"{budget}. As in the thesis, each filter is tuned on the very sentence that it is scored "
+        "on, against a clean signal that no user has. libanc's default enhancer is not tuned, and "
+        "never sees that."
+    )
+    report.text(
+        "The thesis's noise and mixing are not known, so compare the order of the methods and "
+        "not the figures. Its t-tests compare the means of waveforms; these compare each "
+        "sentence's scores."
+    )
+    report.text(
+        "In heavy noise a search can find a filter that fools PESQ. Believe a gain only where STOI "
+        "or SI-SDR shows it too."
     )
 
 
@@ -233,22 +253,7 @@ def run(
         "Speech enhancement tuned by swarms",
         [each for corpus in corpora for each in corpus.records()],
     )
-    budget = f"{evaluations} evaluations" if evaluations else "its 50 iterations"
-    report.text(
-        "Babble is added to each sentence at 8 kHz. Each search has the thesis's settings and "
-        f"{budget}. As in the thesis, each filter is tuned on the very sentence that it is scored "
-        "on, against a clean signal that no user has. libanc's default enhancer is not tuned, and "
-        "never sees that."
-    )
-    report.text(
-        "The thesis's noise and mixing are not known, so compare the order of the methods and "
-        "not the figures. Its t-tests compare the means of waveforms; these compare each "
-        "sentence's scores."
-    )
-    report.text(
-        "In heavy noise a search can find a filter that fools PESQ. Believe a gain only where STOI "
-        "or SI-SDR shows it too."
-    )
+    _add_method(report, evaluations)
     for corpus in corpora:
         for add in _add_tables, _add_composites, _add_convergence, _add_sounds:
             add(report, corpus)

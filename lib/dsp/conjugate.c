@@ -1,4 +1,4 @@
-#include "dsp/gradients.h"
+#include "dsp/conjugate.h"
 
 #include "dsp/correlation.h"
 
@@ -64,14 +64,14 @@ void anc_smooth_cell(const anc_fft *fft, size_t taps, const anc_spectral_matrix 
         spectrum[bin].re += (LOADING + loading) * mean + LOADING * spectrum[bin].re;
 }
 
-static size_t filter_count(const anc_gradients *solver)
+static size_t filter_count(const anc_conjugate *solver)
 {
     return solver->rows.order * solver->columns.order;
 }
 
 /* One of three pieces for each filter, towards product = the matrix of these spectra times `input`.
  * Each row is transformed and its columns mixed; then the rows are mixed, and transformed back. */
-static void apply_piece(const anc_gradients *solver, const anc_spectral_matrix *rows,
+static void apply_piece(const anc_conjugate *solver, const anc_spectral_matrix *rows,
                         const anc_spectral_matrix *columns, const float *input, size_t piece)
 {
     const anc_fft *fft = solver->fft;
@@ -98,27 +98,27 @@ static void apply_piece(const anc_gradients *solver, const anc_spectral_matrix *
     }
 }
 
-void anc_gradients_multiply(const anc_gradients *solver)
+void anc_gradients_multiply(const anc_conjugate *solver)
 {
     for (size_t piece = 0; piece < 3 * filter_count(solver); piece++)
         apply_piece(solver, &solver->rows, &solver->columns, solver->solution, piece);
 }
 
-static void turn(const anc_gradients *solver, size_t count)
+static void turn(const anc_conjugate *solver, size_t count)
 {
-    anc_gradients_step *step = solver->step;
+    anc_conjugate_step *step = solver->step;
     step->fit = anc_kernels->dot(solver->residual, solver->product, count);
     const float kept = step->last_fit > 0 ? (float)(step->fit / step->last_fit) : 0;
     for (size_t n = 0; n < count; n++)
         solver->direction[n] = solver->product[n] + kept * solver->direction[n];
 }
 
-static void advance(const anc_gradients *solver, size_t count)
+static void advance(const anc_conjugate *solver, size_t count)
 {
-    anc_gradients_step *step = solver->step;
+    anc_conjugate_step *step = solver->step;
     const double curvature = anc_kernels->dot(solver->direction, solver->product, count);
     if (!(step->fit > 0 && curvature > 0)) {
-        *step = (anc_gradients_step){0};
+        *step = (anc_conjugate_step){0};
         return;
     }
     const float length = (float)(step->fit / curvature);
@@ -130,12 +130,12 @@ static void advance(const anc_gradients *solver, size_t count)
     step->last_fit = step->fit;
 }
 
-size_t anc_gradients_pieces(const anc_gradients *solver)
+size_t anc_conjugate_pieces(const anc_conjugate *solver)
 {
     return 2 * (3 * filter_count(solver) + 1);
 }
 
-void anc_gradients_piece(const anc_gradients *solver, size_t piece)
+void anc_conjugate_piece(const anc_conjugate *solver, size_t piece)
 {
     const size_t apply = 3 * filter_count(solver), count = filter_count(solver) * solver->taps;
     if (piece < apply)

@@ -1,7 +1,7 @@
 /* A layer of FIR filters from every input to every output, over whole clips by overlap-save.
  * Signals are [channel][frame], and start from silence. */
-#ifndef ANC_NEURAL_FIR_H
-#define ANC_NEURAL_FIR_H
+#ifndef ANC_DSP_FIR_H
+#define ANC_DSP_FIR_H
 
 #include "dsp/convolver.h"
 

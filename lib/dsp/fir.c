@@ -1,4 +1,4 @@
-#include "neural/fir.h"
+#include "dsp/fir.h"
 
 #include "core/util.h"
 #include "dsp/samples.h"

@@ -1,7 +1,7 @@
 /* Preconditioned conjugate gradients on the equations of toeplitz.h, in pieces of about one FFT
  * each, so that an audio thread can take a few at a time. Nothing here allocates. */
-#ifndef ANC_DSP_GRADIENTS_H
-#define ANC_DSP_GRADIENTS_H
+#ifndef ANC_DSP_CONJUGATE_H
+#define ANC_DSP_CONJUGATE_H
 
 #include "dsp/fft.h"
 
@@ -23,15 +23,14 @@ void anc_invert_bins(const anc_spectral_matrix *matrix, size_t bins, size_t firs
 
 /* The preconditioner is the inverse of the smoothed spectra (after T. Chan 1988). This makes one
  * cell of those, loaded past the rounding so that it is definite even where the equations are not,
- * and by a further `loading` of its mean.
- */
+ * and by a further `loading` of its mean. */
 void anc_smooth_cell(const anc_fft *fft, size_t taps, const anc_spectral_matrix *given, size_t cell,
                      const anc_spectral_matrix *smoothed, float loading);
 
 typedef struct {
     double fit, last_fit; /* the residual times itself preconditioned; zero the last to restart */
     double gain;          /* what the last step took off the cost; 0 if it is solved */
-} anc_gradients_step;
+} anc_conjugate_step;
 
 typedef struct {
     const anc_fft *fft;
@@ -40,14 +39,14 @@ typedef struct {
     anc_complex *spectra; /* [column][bin] */
     anc_complex *mixed;   /* [row][column][bin] */
     float *solution, *residual, *direction, *product;
-    anc_gradients_step *step;
-} anc_gradients;
+    anc_conjugate_step *step;
+} anc_conjugate;
 
 /* A step is this many pieces, in order. */
-size_t anc_gradients_pieces(const anc_gradients *solver);
-void anc_gradients_piece(const anc_gradients *solver, size_t piece);
+size_t anc_conjugate_pieces(const anc_conjugate *solver);
+void anc_conjugate_piece(const anc_conjugate *solver, size_t piece);
 
 /* Leaves the matrix times the solution in `product`. */
-void anc_gradients_multiply(const anc_gradients *solver);
+void anc_gradients_multiply(const anc_conjugate *solver);
 
 #endif

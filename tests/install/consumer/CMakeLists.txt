@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.13)
+project(consumer CXX)
+find_package(libanc REQUIRED)
+add_executable(cancel cancel.cpp)
+target_compile_features(cancel PRIVATE cxx_std_17)
+target_link_libraries(cancel libanc::anc)
