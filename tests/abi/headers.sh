@@ -14,3 +14,7 @@ for header in "$include"/anc/*.h; do
         exit 1
     fi
 done
+
+echo '#include <anc/plant.h>
+static_assert(ANC_PATH_PRIMARY == 0 && ANC_PATH_SECONDARY == 1 && ANC_PATH_FEEDBACK == 2, "ABI");' |
+    ${CXX:-c++} -std=c++11 "$@" -x c++ -
