@@ -65,20 +65,54 @@ static bool audio_chunk_is_cut(int descriptor, const chunk_layout *layout)
     return false;
 }
 
-/* An Ogg file's last page must be whole, and marked as the end of its stream (RFC 3533). */
+/* Ogg's CRC, with the polynomial 0x04c11db7 and no reflection. */
+static uint32_t add_to_checksum(uint32_t sum, const unsigned char *bytes, size_t count)
+{
+    for (size_t n = 0; n < count; n++) {
+        sum ^= (uint32_t)bytes[n] << 24;
+        for (int bit = 0; bit < 8; bit++)
+            sum = sum << 1 ^ (sum >> 31) * 0x04c11db7U;
+    }
+    return sum;
+}
+
+enum { OGG_FLAGS = 5, OGG_END_OF_STREAM = 4, OGG_SUM = 22, OGG_SEGMENTS = 26, OGG_HEADER = 27 };
+
+/* Moves `at` past the page with this header, unless that is cut or does not match its checksum. */
+static bool page_is_whole(int descriptor, unsigned char *header, off_t *at)
+{
+    unsigned char bytes[4096];
+    uint32_t claimed = 0;
+    size_t left = 0;
+    for (size_t n = 0; n < 4; n++)
+        claimed |= (uint32_t)header[OGG_SUM + n] << 8 * n;
+    for (size_t n = 0; n < header[OGG_SEGMENTS]; n++)
+        left += header[OGG_HEADER + n];
+    memset(header + OGG_SUM, 0, 4);
+    uint32_t sum = add_to_checksum(0, header, (size_t)OGG_HEADER + header[OGG_SEGMENTS]);
+    *at += OGG_HEADER + header[OGG_SEGMENTS];
+    for (size_t run; left > 0; left -= run, *at += (off_t)run) {
+        run = anc_min(left, sizeof bytes);
+        if (pread(descriptor, bytes, run, *at) != (ssize_t)run)
+            return false;
+        sum = add_to_checksum(sum, bytes, run);
+    }
+    return sum == claimed;
+}
+
+/* Every page must be whole, and the last one marked as the end of its stream (RFC 3533). libsndfile
+ * would leave a damaged page out without a word. */
 bool anc_ogg_is_cut(int descriptor)
 {
-    enum { FLAGS = 5, END_OF_STREAM = 4, SEGMENTS = 26, HEADER = 27 };
-    unsigned char page[HEADER + UINT8_MAX] = {0};
-    bool ended = false;
-    off_t at = 0;
-    while (pread(descriptor, page, sizeof page, at) >= HEADER && memcmp(page, "OggS", 4) == 0) {
-        ended = page[FLAGS] & END_OF_STREAM;
-        at += HEADER + page[SEGMENTS];
-        for (size_t n = 0; n < page[SEGMENTS]; n++)
-            at += page[HEADER + n];
+    unsigned char header[OGG_HEADER + UINT8_MAX] = {0};
+    bool ended = true;
+    for (off_t at = 0; pread(descriptor, header, sizeof header, at) >= OGG_HEADER &&
+                       memcmp(header, "OggS", 4) == 0;) {
+        ended = header[OGG_FLAGS] & OGG_END_OF_STREAM;
+        if (!page_is_whole(descriptor, header, &at))
+            return true;
     }
-    return at > 0 && (!ended || ends_before(descriptor, at));
+    return !ended;
 }
 
 /* Only a Xing or Info tag, in the first frame after any ID3 tag, says how long an MP3 is. */

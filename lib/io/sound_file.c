@@ -34,7 +34,8 @@ anc_status anc_sound_file_open(anc_sound_file *file, int descriptor)
     SF_INFO info = {0};
     /* First, since libsndfile leaks on one that is cut within its headers. */
     if (anc_ogg_is_cut(descriptor))
-        return truncated();
+        return ANC_FAIL(ANC_ERR_FORMAT, "it is truncated or damaged, with an Ogg page that is "
+                                        "missing or fails its checksum; copy it again");
     if (!open_handle(file, descriptor, &info))
         return ANC_ERR_FORMAT;
     if (anc_sound_is_cut(file->handle, descriptor, info.format))

@@ -5,16 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the sanitiser chooses this name. */
-const char *__lsan_default_suppressions(void);
-
-/* libsndfile 1.2 leaks 6 kB when it refuses an Ogg file with damaged headers. */
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:libvorbis.so";
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
-
 int LLVMFuzzerTestOneInput(const unsigned char *bytes, size_t size);
 
 int LLVMFuzzerTestOneInput(const unsigned char *bytes, size_t size)

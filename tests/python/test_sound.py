@@ -155,3 +155,12 @@ def test_an_mp3_with_less_than_its_header_gives_is_refused(tmp_path, tag):
     path.write_bytes(whole[: len(whole) * 2 // 3])
     with refused("truncated"):
         anc.read(path)
+
+
+def test_an_ogg_file_with_a_changed_byte_is_refused_and_not_shortened(tmp_path):
+    anc.write(path := tmp_path / "a.ogg", anc.noise("pink", 6), 16000)
+    whole = path.read_bytes()
+    for place in np.linspace(4, len(whole) - 1, 30, dtype=int):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 16]) + whole[place + 1 :])
+        with refused("damaged"):
+            anc.read(path)
