@@ -75,6 +75,8 @@ libinternal_la_SOURCES = \
 	lib/control/blocks.c \
 	lib/control/blocks.h \
 	lib/control/calls.c \
+	lib/control/closed_loop.c \
+	lib/control/closed_loop.h \
 	lib/control/controller.c \
 	lib/control/controller.h \
 	lib/control/custom.c \
@@ -97,6 +99,8 @@ libinternal_la_SOURCES = \
 	lib/control/guard.h \
 	lib/control/identify.c \
 	lib/control/jobs.h \
+	lib/control/lessons.c \
+	lib/control/lessons.h \
 	lib/control/lms.c \
 	lib/control/lms.h \
 	lib/control/loop_gain.c \

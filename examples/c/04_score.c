@@ -20,8 +20,9 @@ static metric_ctx *make_scorer(const anc_result *clean)
     anc_options *options;
     metric_ctx *scorer;
     check(anc_build_info(&build));
-    const char *names = anc_result_number(build, "features.pesq") ? "stoi si_sdr llr pesq_nb covl"
-                                                                  : "stoi si_sdr llr";
+    const char *names = anc_result_number(build, "features.pesq") > 0
+                            ? "stoi si_sdr llr pesq_nb covl"
+                            : "stoi si_sdr llr";
     check(anc_options_create(&options));
     check(anc_options_set_number(options, "align", 1));
     check(anc_metric_create(&scorer, anc_result_floats(clean, "samples"),

@@ -5,6 +5,7 @@
  * noise[i][i'] * gram[j][j'], with noise = conj(X) X and gram = conj(S) S. */
 #include "control/controller.h"
 #include "control/jobs.h"
+#include "control/lessons.h"
 #include "core/check.h"
 #include "core/error.h"
 #include "core/memory.h"
@@ -52,8 +53,8 @@ const anc_signature anc_design_signature = {
 
 typedef struct {
     settings settings;
-    anc_plant *const *plants;
-    size_t plant_count, recording_count, references, speakers;
+    anc_lessons given;
+    size_t references, speakers;
     size_t size;   /* of the FFT */
     double frames; /* of one recording that would say as much as all of them */
     anc_job job;
@@ -69,27 +70,15 @@ typedef struct {
     anc_complex *smooth;  /* [I][I]: the noise, at the given resolution */
     float *target, *filter, *refined;
     anc_recording *recordings;
+    double *energies; /* of those */
 } design_job;
-
-static anc_status check_plants(design_job *design)
-{
-    for (size_t p = 0; p < design->plant_count; p++) {
-        const anc_plant *plant = design->plants[p];
-        ANC_REQUIRE(plant);
-        ANC_TRY(anc_plant_need_primary(plant, "design"));
-        ANC_TRY(anc_plant_match(design->plants[0], plant, "another plant in the list"));
-    }
-    design->references = design->plants[0]->references;
-    design->speakers = design->plants[0]->speakers;
-    return ANC_OK;
-}
 
 static anc_status choose_sizes(design_job *design)
 {
     settings *given = &design->settings;
     if (!given->taps)
-        given->taps =
-            anc_plant_default_taps(design->plants[0], DEFAULT_FILTER_SECONDS) + given->lookahead;
+        given->taps = anc_plant_default_taps(design->given.plants[0], DEFAULT_FILTER_SECONDS) +
+                      given->lookahead;
     ANC_TRY(anc_check_count("taps", given->taps, ANC_MAX_TAPS));
     if (given->lookahead >= given->taps)
         return ANC_FAIL(ANC_ERR_ARGUMENT,
@@ -97,8 +86,8 @@ static anc_status choose_sizes(design_job *design)
                         "give more taps",
                         given->lookahead, given->taps);
     size_t reach = 0;
-    for (size_t p = 0; p < design->plant_count; p++) {
-        const anc_filters *paths = design->plants[p]->paths;
+    for (size_t p = 0; p < design->given.plant_count; p++) {
+        const anc_filters *paths = design->given.plants[p]->paths;
         reach = anc_max(reach, given->lookahead + anc_filters_length(&paths[ANC_PATH_PRIMARY]));
         reach = anc_max(reach, given->taps + anc_filters_length(&paths[ANC_PATH_SECONDARY]));
     }
@@ -111,27 +100,25 @@ static anc_status choose_sizes(design_job *design)
                                (double)spectra * (double)design->size * sizeof(float));
 }
 
-static anc_status weigh_recordings(design_job *design, const float *const *samples,
-                                   const size_t *frames)
+static anc_status weigh_recordings(design_job *design)
 {
-    const size_t count = design->recording_count, channels = design->references;
+    const anc_lessons *given = &design->given;
+    const size_t count = given->recording_count;
     ANC_TRY(ANC_ALLOC(design->recordings, count));
+    ANC_TRY(ANC_ALLOC(design->energies, count));
+    ANC_TRY(anc_lessons_measure(given, &design->job, design->energies));
     double spread = 0;
     for (size_t r = 0; r < count; r++) {
-        anc_status status = anc_check_audio("the noise", samples[r], frames[r], channels);
-        const size_t values = frames[r] * channels;
-        const double energy = status ? 0 : anc_kernels->dot(samples[r], samples[r], values);
-        if (status == ANC_OK && energy == 0)
-            status = ANC_FAIL(ANC_ERR_SILENT,
-                              "the noise is %s, so there is no spectrum to design for; give a "
-                              "recording of the noise, or white noise",
-                              values ? "silent" : "empty");
-        if (status != ANC_OK && count > 1)
-            anc_prefix_error("recording %zu of %zu (from 0)", r, count);
-        ANC_TRY(status);
-        design->recordings[r] =
-            (anc_recording){samples[r], frames[r], (double)channels / energy / (double)count};
-        spread += 1 / (double)frames[r];
+        if (design->energies[r] == 0)
+            return anc_lessons_blame(
+                given, r,
+                ANC_FAIL(ANC_ERR_SILENT,
+                         "the noise is %s, so there is no spectrum to design for; give a "
+                         "recording of the noise, or white noise",
+                         given->frames[r] ? "silent" : "empty"));
+        const double weight = (double)given->channels / design->energies[r] / (double)count;
+        design->recordings[r] = (anc_recording){given->recordings[r], given->frames[r], weight};
+        spread += 1 / (double)given->frames[r];
     }
     design->frames = (double)count * (double)count / spread;
     return ANC_OK;
@@ -141,8 +128,8 @@ static anc_status weigh_recordings(design_job *design, const float *const *sampl
 static anc_status measure_gain(design_job *design, anc_path kind)
 {
     double energy = 0;
-    for (size_t p = 0; p < design->plant_count; p++) {
-        const anc_filters *paths = &design->plants[p]->paths[kind];
+    for (size_t p = 0; p < design->given.plant_count; p++) {
+        const anc_filters *paths = &design->given.plants[p]->paths[kind];
         const size_t count = paths->inputs * paths->outputs * paths->taps;
         energy += anc_kernels->dot(paths->values, paths->values, count) / (double)paths->inputs;
     }
@@ -178,9 +165,9 @@ static anc_complex *transform_paths(design_job *design, const anc_plant *plant, 
 static anc_status add_plants(design_job *design)
 {
     const size_t i = design->references, j = design->speakers, bins = design->fft.bins;
-    const size_t mics = design->plants[0]->mics, count = design->plant_count * mics;
+    const size_t mics = design->given.plants[0]->mics, count = design->given.plant_count * mics;
     for (size_t n = 0; n < count; n++) {
-        const anc_plant *plant = design->plants[n / mics];
+        const anc_plant *plant = design->given.plants[n / mics];
         const anc_complex *primary = transform_paths(design, plant, ANC_PATH_PRIMARY, n % mics);
         const anc_complex *secondary = transform_paths(design, plant, ANC_PATH_SECONDARY, n % mics);
         anc_add_cross_spectra(design->gram, secondary, j, secondary, j, bins);
@@ -249,7 +236,8 @@ static anc_status solve(design_job *design)
 {
     const size_t bins = design->fft.bins, length = design->references * design->settings.taps;
     const size_t count = length * design->speakers;
-    const size_t segment = (size_t)ceil(design->plants[0]->rate / design->settings.resolution);
+    const size_t segment =
+        (size_t)ceil(design->given.plants[0]->rate / design->settings.resolution);
     for (size_t cell = 0; cell < design->references * design->references; cell++)
         anc_smooth_spectrum(&design->fft, anc_hann_lags, segment, design->noise + cell * bins,
                             design->smooth + cell * bins);
@@ -269,10 +257,11 @@ static anc_status solve(design_job *design)
     return ANC_OK;
 }
 
-static anc_status run(design_job *design, const float *const *recordings, const size_t *frames)
+static anc_status run(design_job *design)
 {
     const size_t i = design->references, j = design->speakers, bins = design->size / 2 + 1;
-    ANC_TRY(weigh_recordings(design, recordings, frames));
+    anc_job_phase(&design->job, 0.05);
+    ANC_TRY(weigh_recordings(design));
     ANC_TRY(measure_gain(design, ANC_PATH_PRIMARY));
     ANC_TRY(measure_gain(design, ANC_PATH_SECONDARY));
     ANC_TRY(anc_fft_create(&design->fft, design->size));
@@ -287,8 +276,8 @@ static anc_status run(design_job *design, const float *const *recordings, const 
     ANC_TRY(ANC_ALLOC(design->refined, i * j * design->settings.taps));
 
     anc_job_phase(&design->job, 0.4);
-    ANC_TRY(anc_correlate_recordings(design->recordings, design->recording_count, i, &design->fft,
-                                     &design->job, design->noise));
+    ANC_TRY(anc_correlate_recordings(design->recordings, design->given.recording_count, i,
+                                     &design->fft, &design->job, design->noise));
     anc_job_phase(&design->job, 0.5);
     ANC_TRY(add_plants(design));
     regularise(design);
@@ -304,7 +293,7 @@ static anc_status make_controller(anc_ctx **controller, const design_job *design
                      design->filter);
     anc_status status = options.values.status;
     if (status == ANC_OK)
-        status = anc_ctx_create(controller, "fixed", design->plants[0], &options);
+        status = anc_ctx_create(controller, "fixed", design->given.plants[0], &options);
     anc_record_clear(&options.values);
     return status;
 }
@@ -314,25 +303,21 @@ anc_status anc_design(anc_ctx **controller, anc_plant *const *plants, size_t pla
                       size_t channels, const anc_options *options)
 {
     ANC_REQUIRE(controller);
-    ANC_TRY(anc_check_count("plants", plant_count, ANC_MAX_LIST));
-    ANC_TRY(anc_check_count("recordings", recording_count, ANC_MAX_LIST));
-    ANC_REQUIRE(plants);
-    ANC_REQUIRE(recordings);
-    ANC_REQUIRE(frames);
     design_job design = {
-        .plants = plants, .plant_count = plant_count, .recording_count = recording_count};
+        .given = {plants, plant_count, recordings, frames, recording_count, channels}};
+    ANC_TRY(anc_lessons_check(&design.given, "design"));
     ANC_TRY(anc_options_parse(options, &anc_design_signature, (void *[]){&design.settings}));
-    ANC_TRY(check_plants(&design));
-    ANC_TRY(anc_check_channels("the noise", channels, design.references, "reference"));
+    design.references = plants[0]->references;
+    design.speakers = plants[0]->speakers;
     ANC_TRY(choose_sizes(&design));
 
     anc_job_start(&design.job, options, design.settings.threads);
-    anc_status status = anc_job_finish(&design.job, run(&design, recordings, frames));
+    anc_status status = anc_job_finish(&design.job, run(&design));
     if (status == ANC_OK)
         status = make_controller(controller, &design);
-    void *owned[] = {design.noise,  design.gram,   design.cross,  design.primary,
-                     design.paths,  design.target, design.filter, design.recordings,
-                     design.smooth, design.refined};
+    void *owned[] = {design.noise,  design.gram,    design.cross,   design.primary,
+                     design.paths,  design.target,  design.filter,  design.recordings,
+                     design.smooth, design.refined, design.energies};
     for (size_t n = 0; n < ANC_COUNT(owned); n++)
         free(owned[n]);
     anc_fft_release(&design.fft);

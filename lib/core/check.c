@@ -21,15 +21,19 @@ static size_t first_bad(const float *samples, size_t count)
     return n;
 }
 
-anc_status anc_check_part(const char *what, const float *samples, size_t frames, size_t channels,
-                          size_t first)
+anc_status anc_check_shape(const char *what, const float *samples, size_t frames, size_t channels)
 {
     ANC_TRY(anc_check_count("channels", channels, ANC_MAX_MICS));
     ANC_TRY(anc_check_bytes(what, (double)frames * (double)channels * sizeof *samples));
+    return frames && !samples ? ANC_FAIL(ANC_ERR_ARGUMENT, "%s is NULL", what) : ANC_OK;
+}
+
+anc_status anc_check_part(const char *what, const float *samples, size_t frames, size_t channels,
+                          size_t first)
+{
+    ANC_TRY(anc_check_shape(what, samples, frames, channels));
     if (frames == 0)
         return ANC_OK;
-    if (!samples)
-        return ANC_FAIL(ANC_ERR_ARGUMENT, "%s is NULL", what);
     const size_t bad = first_bad(samples, frames * channels);
     if (bad < frames * channels)
         return ANC_FAIL(ANC_ERR_NONFINITE,

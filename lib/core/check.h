@@ -13,6 +13,9 @@ static inline bool anc_is_sample(float value)
     return fabsf(value) <= ANC_MAX_SAMPLE;
 }
 
+/* All of anc_check_audio() that does not read the samples. */
+anc_status anc_check_shape(const char *what, const float *samples, size_t frames, size_t channels);
+
 /* anc_check_audio() for a part of something longer, which starts at frame `first`. */
 anc_status anc_check_part(const char *what, const float *samples, size_t frames, size_t channels,
                           size_t first);

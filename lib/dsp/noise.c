@@ -50,37 +50,61 @@ static void white(float *samples, size_t frames, double rate, anc_random *random
 /* From 5 Hz up, poles and zeros in turn an octave apart average a slope of 3 dB an octave. */
 static void pink(float *samples, size_t frames, double rate, anc_random *random)
 {
-    white(samples, frames, rate, random);
-    for (int octave = 0; ldexp(5, octave) < rate; octave += 2) {
-        one_pole pole = smoother_at(ldexp(5, octave), rate);
-        const double zero = 1 - smoother_at(ldexp(10, octave), rate).step;
-        for (size_t n = 0; n < frames; n++) {
-            const double previous = pole.value;
-            samples[n] = (float)((smooth(&pole, samples[n]) - zero * previous) / (1 - zero));
-        }
+    enum { MOST_POLES = 9 }; /* at the highest rate */
+    one_pole poles[MOST_POLES];
+    double zeros[MOST_POLES], gain = 1;
+    int count = 0;
+    for (; count < MOST_POLES && ldexp(5, 2 * count) < rate; count++) {
+        poles[count] = smoother_at(ldexp(5, 2 * count), rate);
+        zeros[count] = 1 - smoother_at(ldexp(10, 2 * count), rate).step;
+        gain /= 1 - zeros[count];
     }
+    for (size_t n = 0; n < frames; n++) {
+        double sample = gain * anc_random_normal(random);
+        for (int p = 0; p < count; p++) {
+            const double previous = poles[p].value;
+            sample = smooth(&poles[p], sample) - zeros[p] * previous;
+        }
+        samples[n] = (float)sample;
+    }
+}
+
+/* The sum over h of sines[h] sin((h + 1) angle) + cosines[h] cos((h + 1) angle), by Chebyshev's
+ * recurrence. */
+static double series(const double *sines, const double *cosines, int count, double angle)
+{
+    const double twice = 2 * cos(angle);
+    double sine[] = {0, sin(angle)}, cosine[] = {1, twice / 2}, sum = 0;
+    for (int h = 0; h < count; h++) {
+        sum += sines[h] * sine[1] + cosines[h] * cosine[1];
+        const double next[] = {twice * sine[1] - sine[0], twice * cosine[1] - cosine[0]};
+        sine[0] = sine[1], cosine[0] = cosine[1];
+        sine[1] = next[0], cosine[1] = next[1];
+    }
+    return sum;
 }
 
 static void machine(float *samples, size_t frames, double rate, anc_random *random)
 {
     enum { HARMONICS = 10 };
     const double fundamental = 50 + 20 * anc_random_uniform(random);
-    double amplitudes[HARMONICS], phases[HARMONICS], angle = 0;
+    double sines[HARMONICS], cosines[HARMONICS], angle = 0;
     for (int h = 0; h < HARMONICS; h++) {
         const bool audible = fundamental * (h + 1) < 0.45 * rate;
-        amplitudes[h] = audible * (0.3 + anc_random_uniform(random)) / sqrt(h + 1);
-        phases[h] = 2 * ANC_PI * anc_random_uniform(random);
+        const double amplitude = audible * (0.3 + anc_random_uniform(random)) / sqrt(h + 1);
+        const double phase = 2 * ANC_PI * anc_random_uniform(random);
+        sines[h] = amplitude * cos(phase);
+        cosines[h] = amplitude * sin(phase);
     }
     one_pole wander = smoother_at(0.5, rate), rumble = smoother_at(300, rate);
     one_pole hiss = smoother_at(1500, rate);
     const double density = sqrt(rate); /* keeps the noise's level per hertz */
     for (size_t n = 0; n < frames; n++) {
         const double speed = 1 + 0.004 * smooth(&wander, density * anc_random_normal(random));
-        angle = fmod(angle + 2 * ANC_PI * fundamental * speed / rate, 2 * ANC_PI);
-        double sum = 0.03 * smooth(&hiss, smooth(&rumble, density * anc_random_normal(random)));
-        for (int h = 0; h < HARMONICS; h++)
-            sum += amplitudes[h] * sin((h + 1) * angle + phases[h]);
-        samples[n] = (float)sum;
+        angle += 2 * ANC_PI * fundamental / rate * speed;
+        angle -= angle < 2 * ANC_PI ? 0 : 2 * ANC_PI;
+        const double fan = smooth(&hiss, smooth(&rumble, density * anc_random_normal(random)));
+        samples[n] = (float)(0.03 * fan + series(sines, cosines, HARMONICS, angle));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "train/sampler.h"
 
+#include "control/lessons.h"
 #include "core/check.h"
 #include "core/error.h"
 #include "core/memory.h"
@@ -49,9 +50,6 @@ static anc_status take_settings(anc_sampler *self, anc_plant *const *plants,
             return ANC_FAIL(ANC_ERR_ARGUMENT, "saturations holds %g; each must be at least %g",
                             anc_entry_at(self->saturations, n), ANC_LEAST_SATURATION);
     for (size_t p = 0; p < self->plant_count; p++) {
-        ANC_REQUIRE(plants[p]);
-        ANC_TRY(anc_plant_need_primary(plants[p], "training"));
-        ANC_TRY(anc_plant_match(plants[0], plants[p], "another plant in the list"));
         for (size_t kind = 0; kind < ANC_COUNT(self->taps); kind++)
             self->taps[kind] =
                 anc_max(anc_filters_length(&plants[p]->paths[kind]), self->taps[kind]);
@@ -82,24 +80,22 @@ static void add_recording(anc_sampler *self, const float *samples, size_t frames
                       energy / (double)count};
 }
 
-static anc_status take_recordings(anc_sampler *self, const float *const *recordings,
-                                  const size_t *frames, size_t count, size_t channels)
+static anc_status take_recordings(anc_sampler *self, const anc_lessons *given)
 {
-    ANC_TRY(anc_check_channels("the noise", channels, self->plants[0]->references, "reference"));
+    const size_t *frames = given->frames, count = given->recording_count;
     size_t total = 0;
     for (size_t r = 0; r < count; r++)
-        total = anc_plus(total, anc_times(frames[r], channels));
+        total = anc_plus(total, anc_times(frames[r], given->channels));
     ANC_TRY(anc_check_bytes("the noise", (double)total * sizeof(float)));
     ANC_TRY(ANC_ALLOC(self->samples, total));
     ANC_TRY(ANC_ALLOC(self->starts, count));
     ANC_TRY(ANC_ALLOC(self->lengths, count));
     ANC_TRY(ANC_ALLOC(self->recordings, count));
     for (size_t r = 0; r < count; r++) {
-        const anc_status status = anc_check_audio("the noise", recordings[r], frames[r], channels);
-        if (status != ANC_OK && count > 1)
-            anc_prefix_error("recording %zu of %zu (from 0)", r, count);
-        ANC_TRY(status);
-        add_recording(self, recordings[r], frames[r]);
+        const float *samples = given->recordings[r];
+        ANC_TRY(anc_lessons_blame(
+            given, r, anc_check_audio("the noise", samples, frames[r], given->channels)));
+        add_recording(self, samples, frames[r]);
     }
     return self->count ? ANC_OK
                        : ANC_FAIL(ANC_ERR_SILENT, "all the noise is silent or empty, so there is "
@@ -111,18 +107,15 @@ anc_status anc_sampler_create(anc_sampler **sampler, anc_plant *const *plants, s
                               size_t recording_count, size_t channels, const anc_options *options)
 {
     ANC_REQUIRE(sampler);
-    ANC_TRY(anc_check_count("plants", plant_count, ANC_MAX_LIST));
-    ANC_TRY(anc_check_count("recordings", recording_count, ANC_MAX_LIST));
-    ANC_REQUIRE(plants);
-    ANC_REQUIRE(recordings);
-    ANC_REQUIRE(frames);
+    const anc_lessons given = {plants, plant_count, recordings, frames, recording_count, channels};
+    ANC_TRY(anc_lessons_check(&given, "training"));
     anc_sampler *self = anc_object_create(&anc_sampler_class, sizeof *self);
     if (!self)
         return ANC_ERR_MEMORY;
     self->plant_count = plant_count;
     anc_status status = take_settings(self, plants, options);
     if (status == ANC_OK)
-        status = take_recordings(self, recordings, frames, recording_count, channels);
+        status = take_recordings(self, &given);
     ANC_HAND_OVER(sampler, self, status);
 }
 

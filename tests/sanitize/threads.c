@@ -54,15 +54,16 @@ static double control(const char *path)
     check(anc_design(&controller, &own, 1, &noise, (size_t[]){FRAMES}, 1, 1, two_threads));
     check(anc_save(controller, path));
     anc_ctx_destroy(controller);
-    anc_plant_destroy(own);
     const char *const names[] = {NULL, "auto", "fxlms", "frequency_fxlms", "neural"};
     for (size_t n = 0; n < sizeof names / sizeof *names; n++) {
         check(n ? anc_ctx_create(&controller, names[n], plant, n == 4 ? neural : NULL)
                 : anc_ctx_load(&controller, path));
-        check(anc_simulate(&result, plant, controller, noise, FRAMES / 2, 1, two_threads));
+        check(
+            anc_simulate(&result, n ? plant : own, controller, noise, FRAMES / 2, 1, two_threads));
         sum += taken(result, "nmse");
         anc_ctx_destroy(controller);
     }
+    anc_plant_destroy(own);
     check(anc_train_gradients(&result, model, clips, 0, two_threads));
     return sum + taken(result, "loss");
 }

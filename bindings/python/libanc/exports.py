@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import pathlib
 import re
-import textwrap
 from collections.abc import Mapping
 
 import numpy as np
@@ -19,10 +18,9 @@ from .sound import write
 
 def _array_text(name: str, filters: Audio) -> str:
     def braced(taps: Audio) -> str:
-        numbers = ", ".join(f"{tap:.8e}f" for tap in taps)
-        return (
-            "        {\n" + textwrap.indent(textwrap.fill(numbers, 88), " " * 12) + "\n        },\n"
-        )
+        numbers = [f"{tap:.8e}f," for tap in taps.tolist()]
+        lines = (" ".join(numbers[n : n + 5]) for n in range(0, len(numbers), 5))
+        return "        {\n" + "".join(f"{'':12}{line}\n" for line in lines) + "        },\n"
 
     sizes = dict(zip(("INPUTS", "OUTPUTS", "TAPS"), filters.shape, strict=True))
     defines = "".join(f"#define {name.upper()}_{key} {size}\n" for key, size in sizes.items())
