@@ -35,4 +35,4 @@ def table(corpus):
             ("`design`, on other noises", designed, [10, 13, 16]),
         ):
             cells = (mean_nmse(room, controller, noise, starts) for noise in noises)
-            yield f"| {label} | 1×{speakers}×{mics} | {' | '.join(cells)} |"  # noqa: RUF001
+            yield f"| {label} | 1×{speakers}×{mics} | {' | '.join(cells)} |"

@@ -35,7 +35,7 @@ def cases(native):
         fresh = anc.Controller(name, plant, taps=2048)
         streams[name] = native.in_blocks(fresh, noise, runs[name].error, BLOCK)
     yield Case(
-        "`frequency_fxlms`, 4×4×4, 2048 taps, in blocks of 64",  # noqa: RUF001
+        "`frequency_fxlms`, 4×4×4, 2048 taps, in blocks of 64",
         "libanc's `fxlms`",
         *streams.values(),
         most=0,
@@ -85,7 +85,7 @@ def identification():
     def ours():
         return anc.identify(played, recorded, RATE, taps).paths
 
-    return Case("`identify`, 2×2, 512 taps, 4 s", "SciPy, Cholesky", ours, dense, -35)  # noqa: RUF001
+    return Case("`identify`, 2×2, 512 taps, 4 s", "SciPy, Cholesky", ours, dense, -35)
 
 
 def call_shares(controller, reference, error):
@@ -128,7 +128,7 @@ def choice(corpus):
             )
             cells = [
                 f"`{name}`",
-                f"1×{size}×{size}",  # noqa: RUF001
+                f"1×{size}×{size}",
                 *(f"{np.mean([level(r, t, t + 3) for r in runs]):.1f} dB" for t in (3, 16)),
                 f"{np.median([seconds_to(run, -6) for run in runs]):.2g} s".replace("inf", "> 19"),
                 f"{shares.mean():.2f} %",
@@ -181,7 +181,7 @@ def trial(generator, size, noise):
 def robustness(corpus):
     generator, noises = np.random.default_rng(0), recordings(corpus, NOISES) * 4
     sizes = [[trial(generator, size, noise[: 8 * RATE]) for noise in noises] for size in (1, 2)]
-    yield "| `auto`, in dB: the median and the worst of 20 rooms | 1×1×1 | 1×2×2 |"  # noqa: RUF001
+    yield "| `auto`, in dB: the median and the worst of 20 rooms | 1×1×1 | 1×2×2 |"
     yield "| --- | ---: | ---: |"
     for name in sizes[0][0]:
         columns = ([each[name] for each in trials] for trials in sizes)

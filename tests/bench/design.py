@@ -53,15 +53,16 @@ def nmse_apart(plant, unseen, *filters):
 
 def cases(native):
     noise, unseen = np.split(setups.noise(20), 2)
-    for channels, taps, peer in (
-        (1, 2048, levinson),
-        (2, 256, dense),
-        (2, 2048, dense),
-        (4, 1500, dense),
+    for speakers, mics, taps, peer in (
+        (1, 1, 2048, levinson),
+        (2, 2, 256, dense),
+        (2, 2, 2048, dense),
+        (2, 1, 2048, dense),
+        (4, 4, 1500, dense),
     ):
-        plant = setups.plant(channels, channels)
+        plant = setups.plant(speakers, mics)
         yield Case(
-            f"`design`, 1×{channels}×{channels}, {taps} taps, 10 s",  # noqa: RUF001
+            f"`design`, 1×{speakers}×{mics}, {taps} taps, 10 s",
             "SciPy, Cholesky" if peer is dense else "SciPy, Levinson",
             functools.partial(ours, plant, noise, taps),
             functools.partial(peer, plant, noise, taps),

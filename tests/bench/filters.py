@@ -44,7 +44,7 @@ def cases(native):
         controller = anc.design(plant, noise, taps=2048)
         paths = plant.primary, plant.secondary, controller.coefficients
         yield Case(
-            f"`simulate`, fixed, 1×{channels}×{channels}, 2048 taps",  # noqa: RUF001
+            f"`simulate`, fixed, 1×{channels}×{channels}, 2048 taps",
             "SciPy `oaconvolve`",
             lambda plant=plant, own=controller: anc.simulate(plant, own, noise, threads=1).error,
             lambda paths=paths: scipy_simulation(paths, noise)[0],

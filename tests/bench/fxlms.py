@@ -62,7 +62,7 @@ def cases(native):
         if taps < 160:
             plant = anc.Plant(plant.primary[..., -taps:], plant.secondary[..., :taps], plant.rate)
         reference, error = recording(plant, 10 if channels == 1 else 2)
-        work = f"FxLMS, 1×{channels}×{channels}, {taps} taps"  # noqa: RUF001
+        work = f"FxLMS, 1×{channels}×{channels}, {taps} taps"
         case = functools.partial(Case, peer="OpenBLAS loop", most=-60, per=len(reference))
 
         def blas(heard, plant=plant, reference=reference):

@@ -1,5 +1,6 @@
-"""What a streaming call costs through each language, beside the same call from C."""
+"""What each streaming call costs through Python and Lua, beside the same call from C."""
 
+import functools
 import os
 import subprocess
 
@@ -14,37 +15,62 @@ import libanc as anc
 BLOCK = 64
 
 
+def process(controller, blocks):
+    for first, second, output in blocks:
+        controller.process(first, second, out=output)
+
+
+def halves(controller, blocks):
+    for first, second, output in blocks:
+        controller.render(first, out=output)
+        controller.adapt(second)
+
+
+def plant_stream(plant, blocks):
+    stream = plant.stream()
+    for first, second, output in blocks:
+        stream.reference(first, out=output)
+        stream.process(output, second, out=output)
+
+
+def from_lua(native, calls, path):
+    command = ["lua5.4", HERE / "stream.lua", calls, path, native.folder, str(BLOCK)]
+    environment = {**os.environ, "LUA_CPATH": str(native.build / "lua/.libs/?.so")}
+    seconds = float(subprocess.check_output(command, env=environment))
+    return seconds, anc.read(native.folder / "output.wav")[0]
+
+
+def from_python(stream, path, blocks, output):
+    stream(anc.load(path), blocks)
+    return output
+
+
 def cases(native):
     plant = setups.plant(1, 1)
-    reference, error = recording(plant, 10)
-    from_c = native.in_blocks(textbook(plant), reference, error, BLOCK)
-    calls, output = len(reference) // BLOCK, np.empty_like(reference)
-    blocks = list(zip(*(np.split(each, calls) for each in (reference, error, output)), strict=True))
-    work = f"One FxLMS call of {BLOCK} frames, from"
+    signals = recording(plant, 10)
+    count, output = len(signals[0]) // BLOCK, np.empty_like(signals[0])
+    blocks = list(zip(*(np.split(each, count) for each in (*signals, output)), strict=True))
+    for name, samples in zip(("first", "second"), signals, strict=True):
+        anc.write(native.folder / f"{name}.wav", samples, plant.rate)
+    in_halves = anc.Controller("frequency_fxlms", plant, guard=False)
+    canceller = anc.Enhancer(plant.rate, "nlms", references=1)
 
-    def from_python():
-        controller = textbook(plant)
-        for heard, left, played in blocks:
-            controller.process(heard, left, out=played)
-        return output
-
-    yield Case(f"{work} Python", "libanc from C", from_python, from_c, per=calls)
-
-    anc.write(native.folder / "reference.wav", reference, plant.rate)
-    anc.write(native.folder / "error.wav", error, plant.rate)
-    environment = {**os.environ, "LUA_CPATH": str(native.build / "lua/.libs/?.so")}
-
-    def from_lua():
-        command = ["lua5.4", HERE / "stream.lua", native.folder, str(BLOCK)]
-        seconds = float(subprocess.check_output(command, env=environment))
-        return seconds, anc.read(native.folder / "output.wav")[0]
-
-    yield Case(
-        f"{work} Lua",
-        "libanc from C",
-        from_lua,
-        from_c,
-        difference=lambda ours, theirs: relative_error(ours[1], theirs),
-        per=calls,
-        clock=lambda answer: answer[0],
-    )
+    for work, calls, stream, thing, each in (
+        ("A controller's `process`", "process", process, textbook(plant), 1),
+        ("`render` and `adapt`", "halves", halves, in_halves, 2),
+        ("An enhancer's `process`", "enhance", process, canceller, 1),
+        ("A plant's `reference` and `process`", "plant", plant_stream, plant, 2),
+    ):
+        path = native.folder / f"{calls}.safetensors"
+        from_c = native.in_blocks(thing, *signals, BLOCK, calls, path)
+        case = functools.partial(Case, peer="libanc from C", theirs=from_c, per=each * count)
+        yield case(
+            f"{work}, from Python",
+            ours=functools.partial(from_python, stream, path, blocks, output),
+        )
+        yield case(
+            f"{work}, from Lua",
+            ours=functools.partial(from_lua, native, calls, path),
+            difference=lambda ours, theirs: relative_error(ours[1], theirs),
+            clock=lambda answer: answer[0],
+        )

@@ -73,17 +73,43 @@ __attribute__((flatten)) void blas_fxlms(const blas_loop *loop)
         run(loop);
 }
 
-int anc_in_blocks(const char *path, const float *reference, const float *error, float *output,
-                  size_t frames, size_t block)
+static anc_status halves(anc_ctx *controller, const float *reference, const float *error,
+                         float *output, size_t frames)
 {
-    anc_ctx *controller = NULL;
-    anc_status status = anc_ctx_load(&controller, path);
-    const anc_plant *plant = anc_ctx_plant(controller);
-    const size_t mics = anc_plant_mics(plant), speakers = anc_plant_speakers(plant);
-    for (size_t n = 0; n < frames && status == ANC_OK; n += block)
-        status = anc_ctx_process(controller, reference + n, error + n * mics, output + n * speakers,
-                                 block);
-    anc_ctx_destroy(controller);
+    const anc_status status = anc_ctx_render(controller, reference, output, frames);
+    return status == ANC_OK ? anc_ctx_adapt(controller, error, frames) : status;
+}
+
+static anc_status play(anc_stream *stream, const float *noise, const float *played, float *heard,
+                       size_t frames)
+{
+    const anc_status status = anc_stream_reference(stream, noise, heard, frames);
+    return status == ANC_OK ? anc_stream_process(stream, heard, played, heard, frames) : status;
+}
+
+int anc_in_blocks(int calls, const char *path, const float *first, const float *second,
+                  float *output, size_t frames, size_t references, size_t channels, size_t block)
+{
+    enum { PROCESS, HALVES, ENHANCE, PLANT };
+    void *thing = NULL;
+    anc_stream *stream = NULL;
+    anc_status status = anc_load(&thing, path);
+    if (status == ANC_OK && calls == PLANT)
+        status = anc_stream_create(&stream, thing);
+    for (size_t n = 0; n < frames && status == ANC_OK; n += block) {
+        const float *heard = first + n * references;
+        const size_t at = n * channels;
+        if (calls == PROCESS)
+            status = anc_ctx_process(thing, heard, second + at, output + at, block);
+        else if (calls == HALVES)
+            status = halves(thing, heard, second + at, output + at, block);
+        else if (calls == ENHANCE)
+            status = anc_enhancer_process(thing, heard, second + at, output + at, block);
+        else
+            status = play(stream, heard, second + at, output + at, block);
+    }
+    anc_destroy(stream);
+    anc_destroy(thing);
     return status;
 }
 

@@ -17,9 +17,10 @@ typedef struct {
 
 void blas_fxlms(const blas_loop *loop);
 
-/* Streams through a saved controller with one reference; `block` divides `frames`. */
-int anc_in_blocks(const char *path, const float *reference, const float *error, float *output,
-                  size_t frames, size_t block);
+/* Streams two signals through a saved thing, by one of the sets of `calls` that native.py names.
+ * The output has the second signal's `channels`, and `block` divides `frames`. */
+int anc_in_blocks(int calls, const char *path, const float *first, const float *second,
+                  float *output, size_t frames, size_t references, size_t channels, size_t block);
 
 /* Minimises a sphere within -5 to 5. */
 int anc_on_sphere(const char *method, size_t dimensions, size_t evaluations);

@@ -79,16 +79,17 @@ class Native:
 
         return run
 
-    def in_blocks(self, controller, reference, error, block):
-        """Gives a function that streams through a copy of the controller, from C."""
-        path = self.folder / f"{controller.algorithm}-{controller.decimation}.safetensors"
-        controller.save(path)
-        output = np.empty((len(reference), controller.plant.speakers), np.float32)
+    def in_blocks(self, thing, first, second, block, calls="process", path=None):
+        """Gives a function that streams through a copy of the thing, from C."""
+        path = path or self.folder / f"{thing.algorithm}-{thing.decimation}.safetensors"
+        thing.save(path)
+        output = np.empty_like(second.reshape(len(second), -1))
+        which = ("process", "halves", "enhance", "plant").index(calls)
 
         def run():
-            pointers = (ctypes.c_void_p(each.ctypes.data) for each in (reference, error, output))
-            sizes = map(ctypes.c_size_t, (len(reference), block))
-            if status := self.library.anc_in_blocks(bytes(path), *pointers, *sizes):
+            pointers = (ctypes.c_void_p(each.ctypes.data) for each in (first, second, output))
+            sizes = map(ctypes.c_size_t, (len(first), first[0].size, second[0].size, block))
+            if status := self.library.anc_in_blocks(which, bytes(path), *pointers, *sizes):
                 raise RuntimeError(f"the library failed with status {status}")
             return output
 

@@ -71,7 +71,7 @@ def training(plant, work, name, **options):
         return loss.item()
 
     return Case(
-        f"{work}, a training step of 16 × 3 s",  # noqa: RUF001
+        f"{work}, a training step of 16 × 3 s",
         "PyTorch",
         ours,
         theirs,

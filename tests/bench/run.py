@@ -13,6 +13,7 @@ os.environ.update(PRA_NUM_THREADS="1", RAYON_NUM_THREADS="1")
 
 import attenuation
 import bbob
+import commands
 import controllers
 import design
 import enhancers
@@ -24,6 +25,7 @@ import quality
 import rooms
 import scores
 import searches
+import survey
 import threadpoolctl
 import threads
 import trained
@@ -46,6 +48,7 @@ SUITES = {
         enhancers,
         searches,
         interfaces,
+        commands,
         threads,
     )
 }
@@ -56,6 +59,7 @@ TABLES = {
     "trained": trained.tables,
     "tuning": tuning.tables,
 }
+OTHERS = {"bbob": bbob.table, "survey": survey.table}
 
 
 def machine():
@@ -96,11 +100,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the folder in which the library was built")
     parser.add_argument(
-        "suites", nargs="*", help=f"any of: {', '.join({**SUITES, **TABLES, 'bbob': bbob})}"
+        "suites", nargs="*", help=f"any of: {', '.join({**SUITES, **TABLES, **OTHERS})}"
     )
     parser.add_argument("--rounds", type=int, default=7)
     arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - {*SUITES, *TABLES, "bbob"}:
+    if unknown := set(arguments.suites) - {*SUITES, *TABLES, *OTHERS}:
         parser.error(f"no suite is named {', '.join(sorted(unknown))}")
 
     native = Native(arguments.build.resolve())
@@ -114,8 +118,8 @@ def main():
     for name, table in TABLES.items():
         if "ANC_CORPUS" in os.environ and name in (arguments.suites or TABLES):
             print("", *table(Path(os.environ["ANC_CORPUS"]), native), sep="\n")
-    if "bbob" in (arguments.suites or ["bbob"]):
-        print("", *bbob.table(), sep="\n")
+    for name in [name for name in OTHERS if name in (arguments.suites or OTHERS)]:
+        print("", *OTHERS[name](), sep="\n")
     return 0 if agreed else 1
 
 

@@ -1,21 +1,30 @@
--- Usage: stream.lua FOLDER BLOCK. Streams that folder's files, and prints the seconds it took.
+-- Usage: stream.lua CALLS SAVED_THING FOLDER BLOCK
+-- Streams that folder's two files through the thing, and prints the seconds that it took.
 local anc = require "anc"
 
-local folder, block = arg[1], math.tointeger(arg[2])
-local controller = anc.load(folder .. "/fxlms-1.safetensors")
-local reference, rate = anc.read(folder .. "/reference.wav")
-local errors = anc.read(folder .. "/error.wav")
-local output = anc.buffer(#reference)
+local thing, folder, block = anc.load(arg[2]), arg[3], math.tointeger(arg[4])
+local firsts, rate = anc.read(folder .. "/first.wav")
+local seconds = anc.read(folder .. "/second.wav")
+local outputs = anc.buffer(#firsts)
 local blocks = {}
-for first = 1, #reference, block do
-  local last = first + block - 1
-  blocks[#blocks + 1] =
-    { reference:slice(first, last), errors:slice(first, last), output:slice(first, last) }
+for at = 1, #firsts, block do
+  local last = at + block - 1
+  blocks[#blocks + 1] = { firsts:slice(at, last), seconds:slice(at, last), outputs:slice(at, last) }
 end
 
+local stream = arg[1] == "plant" and thing:stream()
 local start = os.clock()
 for _, signals in ipairs(blocks) do
-  controller:process(signals[1], signals[2], signals[3])
+  local first, second, output = signals[1], signals[2], signals[3]
+  if stream then
+    stream:reference(first, output)
+    stream:process(output, second, output)
+  elseif arg[1] == "halves" then
+    thing:render(first, output)
+    thing:adapt(second)
+  else
+    thing:process(first, second, output)
+  end
 end
 print(os.clock() - start)
-anc.write(folder .. "/output.wav", output, rate)
+anc.write(folder .. "/output.wav", outputs, rate)

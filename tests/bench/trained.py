@@ -17,11 +17,11 @@ import libanc as anc
 LEVEL, CENTRE = 0.2, (1.5, 3, 1)
 T60S = (0.15, 0.175, 0.2, 0.225, 0.25)
 CRNS = {  # what it is, the loudspeakers and microphones, eta squared, and the paper's NMSE
-    "crn": ("1×1×1", 1, 1, np.inf, "-12.1"),  # noqa: RUF001
-    "crn-causal": ("1×1×1", 1, 1, np.inf, ""),  # noqa: RUF001
-    "crn-1x2x2": ("1×2×2", 2, 2, np.inf, "-13.1"),  # noqa: RUF001
+    "crn": ("1×1×1", 1, 1, np.inf, "-12.1"),
+    "crn-causal": ("1×1×1", 1, 1, np.inf, ""),
+    "crn-1x2x2": ("1×2×2", 2, 2, np.inf, "-13.1"),
     "crn-zone": ("A zone of 5 cm, loss (4)", 1, 0, np.inf, "-9.5"),
-    "crn-mixed": ("1×2×1, mixed η², tested at 0.5", 2, 1, 0.5, "-16.4"),  # noqa: RUF001
+    "crn-mixed": ("1×2×1, mixed η², tested at 0.5", 2, 1, 0.5, "-16.4"),
 }
 
 
