@@ -37,6 +37,7 @@ is_present() {
     libkissfft-dev) has_library kissfft-float ;;
     liblua5.4-dev) has_library lua5.4 || has_library 'lua >= 5.4' 'lua < 5.5' ;;
     libliquid-dev) ${CC:-cc} -E - <<<'#include <liquid/liquid.h>' ;;
+    libmp3lame-dev) ${CC:-cc} -E - <<<'#include <lame/lame.h>' ;;
     libopenblas-dev) has_library openblas ;;
     libsndfile1-dev) has_library sndfile ;;
     libsoxr-dev) has_library soxr ;;

@@ -49,6 +49,10 @@ Test(memory, acoustics_survive_each_failure)
     FAIL_EACH_FOR_HANDLE(anc_field,
                          anc_field_create(&made, room, a, 1, b, 1, noise, noise, 200, rir));
     FAIL_EACH_FOR_RESULT(anc_field_by_radius(&made, field, c, 0.1, shells));
+    FAIL_EACH_FOR_RESULT(anc_field_at(&made, field, c, 1, NULL));
+    FAIL_EACH_FOR_HANDLE(anc_plant, anc_plant_create(&made, noise, SHAPE(1, 2, 9), noise,
+                                                     SHAPE(2, 2, 9), RATE, NULL));
+    FAIL_EACH_FOR_HANDLE(anc_plant, anc_plant_decimate(&made, plant, 2));
     FAIL_EACH_FOR_RESULT(anc_sphere(&made, a, 1, 5, NULL));
     FAIL_EACH_FOR_RESULT(anc_plant_conform(&made, plant, zeros, 10, 2, RATE));
 }
@@ -71,6 +75,19 @@ Test(memory, control_survives_each_failure)
     FAIL_EACH_FOR_HANDLE(void, anc_copy(&made, controller));
     FAIL_EACH_FOR_RESULT(anc_describe(&made, controller));
     FAIL_EACH_FOR_RESULT(anc_catalog_describe(&made, "controller", "fxlms"));
+    FAIL_EACH_FOR_RESULT(anc_build_info(&made));
+}
+
+Test(memory, options_survive_each_failure)
+{
+    anc_options *options = no_options();
+    void *const plants[] = {full_plant()};
+    FAIL_EACH_FOR_HANDLE(void, anc_options_set_number(options, "number", 1));
+    FAIL_EACH_FOR_HANDLE(void, anc_options_set_text(options, "text", "some"));
+    FAIL_EACH_FOR_HANDLE(void,
+                         anc_options_set_doubles(options, "array", (double[]){1}, 1, SHAPE(1)));
+    FAIL_EACH_FOR_HANDLE(void, anc_options_set_handles(options, "handles", plants, 1));
+    cr_assert(anc_options_number(options, "number") == 1);
 }
 
 Test(memory, enhancers_survive_each_failure)
@@ -87,6 +104,11 @@ Test(memory, enhancers_survive_each_failure)
         FAIL_EACH_FOR_HANDLE(void, anc_copy(&made, enhancer));
     }
     FAIL_EACH_FOR_RESULT(anc_mix(&made, noise, 300, 1, noise, 100, 1, 0, NULL));
+    const float *speech = syllables(RATE, 1);
+    const anc_options *active = with("level=active rate=%d", RATE);
+    FAIL_EACH_FOR_RESULT(anc_mix(&made, speech, RATE, 1, noise, 100, 1, 0, active));
+    const anc_options *steep = with("design=elliptic order=5 band=highpass");
+    FAIL_EACH_FOR_HANDLE(anc_enhancer, anc_enhancer_create(&made, "iir", RATE, 1, 0, steep));
 }
 
 Test(memory, metrics_survive_each_failure)
@@ -136,6 +158,34 @@ Test(memory, storage_survives_each_failure, .disabled = !HAVE_STORAGE)
     FAIL_EACH_FOR_HANDLE(void, anc_save(controller, path));
     FAIL_EACH_FOR_HANDLE(void, anc_load(&made, path));
     cr_assert(scratch_count() == 1);
+    const anc_result *frozen = RESULT(anc_freeze, controller);
+    FAIL_EACH_FOR_RESULT(anc_freeze(&made, controller));
+    FAIL_EACH_FOR_HANDLE(void, anc_thaw(&made, anc_result_bytes(frozen, "bytes"),
+                                        anc_result_size(frozen, "bytes", 0)));
+}
+
+Test(memory, a_checkpoint_survives_each_failure, .disabled = !HAVE_STORAGE)
+{
+    anc_plant *plant = random_plant(1, 1, 1, 20, NULL);
+    const float *noise = white(600, 1);
+    const anc_sampler *clips = MAKE(anc_sampler, anc_sampler_create, &plant, 1, &noise, SHAPE(600),
+                                    1, 1, with("batch=1 clip_seconds=0.01"));
+    anc_model *model =
+        MAKE(anc_model, anc_model_create, "hybrid", with("width=1 layers=1 taps=8 layer_taps=8"));
+    const anc_options *training = with("steps=1 threads=1");
+    const char *path = scratch("checkpoint");
+    for (size_t round = 0; round < 2; round++) /* the first writes it, and the second resumes */
+        FAIL_EACH_FOR_RESULT(anc_train(&made, model, clips, clips, path, training));
+    cr_assert(scratch_count() == 1);
+}
+
+Test(memory, resampling_survives_each_failure, .disabled = !HAVE_SOXR)
+{
+    const float *sound = syllables(RATE, 1);
+    const anc_options *second = with("channel=1");
+    FAIL_EACH_FOR_RESULT(anc_resample(&made, sound, 100, 2, RATE, 8000));
+    FAIL_EACH_FOR_HANDLE(metric_ctx,
+                         anc_metric_create(&made, sound, RATE / 2, 2, 44100, "segsnr", second));
 }
 
 Test(memory, sound_files_survive_each_failure, .disabled = !HAVE_SNDFILE)
@@ -144,6 +194,8 @@ Test(memory, sound_files_survive_each_failure, .disabled = !HAVE_SNDFILE)
     const float *noise = white(100, 1);
     FAIL_EACH_FOR_HANDLE(void, anc_sound_write(path, noise, 100, 1, RATE, NULL));
     FAIL_EACH_FOR_RESULT(anc_sound_read(&made, path, NULL));
+    FAIL_EACH_FOR_HANDLE(anc_reader, anc_reader_create(&made, path, NULL));
+    FAIL_EACH_FOR_HANDLE(anc_writer, anc_writer_create(&made, path, 1, RATE, NULL));
     cr_assert(scratch_count() == 1);
 }
 
@@ -170,6 +222,7 @@ Test(memory, optimizers_survive_each_failure)
         const opt_ctx *optimizer = MAKE(opt_ctx, anc_opt_create, method, bounds, 1, options);
         FAIL_EACH_FOR_RESULT(anc_minimize(&made, method, slope, NULL, bounds, 1, options));
         FAIL_EACH_FOR_HANDLE(void, anc_copy(&made, optimizer));
+        FAIL_EACH_FOR_HANDLE(opt_ctx, anc_opt_create(&made, method, bounds, 1, options));
     }
     FAIL_EACH_FOR_RESULT(anc_grid_search(&made, seed_of, NULL, grid, NULL));
 }
@@ -184,14 +237,23 @@ Test(memory, tuning_survives_each_failure)
         const anc_enhancer *start = MAKE(anc_enhancer, anc_enhancer_create, methods[m], 4000, 1,
                                          m == 2, m == 2 ? with("taps=2") : NULL);
         anc_tuner *tuner = MAKE(anc_tuner, anc_tuner_create, start);
-        OK(anc_tuner_add_pair(tuner, ANC_CASE_TRAINING, noise, 600, noisy, reference, 600));
+        FAIL_EACH_FOR_HANDLE(
+            void, anc_tuner_add_pair(tuner, ANC_CASE_TRAINING, noise, 600, noisy, reference, 600));
         OK(anc_tuner_add_pair(tuner, ANC_CASE_VALIDATION, noise, 600, noisy, reference, 600));
         OK(anc_tuner_add_metric(tuner, "snr", 1));
         if (reference)
             OK(anc_tuner_set_range(tuner, "coefficients", NAN, NAN));
         FAIL_EACH_FOR_HANDLE(anc_tuner, anc_tuner_create(&made, start));
         FAIL_EACH_FOR_RESULT(anc_tune(&made, tuner, NULL, options));
+        FAIL_EACH_FOR_HANDLE(anc_enhancer, anc_tuner_enhancer(&made, tuner));
     }
+    const anc_plant *plant = random_plant(1, 1, 1, 20, NULL);
+    anc_tuner *tuner =
+        MAKE(anc_tuner, anc_tuner_create, new_controller("fxlms", plant, with("taps=8")));
+    FAIL_EACH_FOR_HANDLE(void, anc_tuner_add_noise(tuner, ANC_CASE_TRAINING, plant, noise, 600, 1));
+    FAIL_EACH_FOR_HANDLE(void, anc_tuner_set_range(tuner, "step", 0.01, 0.1));
+    FAIL_EACH_FOR_RESULT(anc_tune(&made, tuner, NULL, options));
+    FAIL_EACH_FOR_HANDLE(anc_ctx, anc_tuner_controller(&made, tuner));
 }
 
 Test(memory, models_and_training_survive_each_failure)
@@ -213,9 +275,11 @@ Test(memory, models_and_training_survive_each_failure)
         FAIL_EACH_FOR_RESULT(anc_train(&made, model, clips, clips, NULL, training));
         FAIL_EACH_FOR_RESULT(anc_train_gradients(&made, model, clips, 0, NULL));
         FAIL_EACH_FOR_RESULT(anc_model_run(&made, model, noise, 600, 1, NULL));
+        FAIL_EACH_FOR_RESULT(anc_model_weights(&made, model));
         const anc_ctx *controller = new_controller("neural", plant, holding(model));
         FAIL_EACH_FOR_HANDLE(void, anc_copy(&made, controller));
     }
+    FAIL_EACH_FOR_HANDLE(anc_model, anc_model_bundled(&made));
 }
 
 Test(memory, the_calls_for_a_rig_survive_each_failure)
@@ -230,4 +294,9 @@ Test(memory, the_calls_for_a_rig_survive_each_failure)
     FAIL_EACH_FOR_RESULT(anc_excitation(&made, 1, 0.01, NULL));
     FAIL_EACH_FOR_RESULT(anc_identify(&made, noise, 1100, 1, noise, 1100, 1, RATE, options));
     FAIL_EACH_FOR_RESULT(anc_report(&made, plant, noise, 1100, 1, brief));
+    const anc_result *found = RESULT(anc_identify, noise, 1100, 1, noise, 1100, 1, RATE, options);
+    FAIL_EACH_FOR_HANDLE(anc_plant, anc_identified_plant(&made, found));
+    anc_ctx *running = new_controller("fxlms", plant, with("taps=8 slack=0.01"));
+    FAIL_EACH_FOR_HANDLE(void, anc_ctx_offer(running, plant, noise, 16));
+    FAIL_EACH_FOR_HANDLE(anc_plant, anc_ctx_estimate(&made, running));
 }
