@@ -143,3 +143,12 @@ def test_the_research_example_compares_a_new_controller_with_tuned_ones(tmp_path
     assert max(nmse.values()) < -6
     assert again == first
     assert len(list((tmp_path / "cells").iterdir())) == 20
+
+
+def test_the_script_that_trains_the_networks_makes_a_model(tmp_path: Path) -> None:
+    """With two steps standing in for its thousands."""
+    anc.write(tmp_path / "a.flac", anc.noise("pink", 3), 16000)
+    shortened = "import train_networks as t; t.RECIPES['hybrid'][3].update(steps=2); t.main()"
+    command = [sys.executable, "-c", shortened, tmp_path, tmp_path / "models", "hybrid"]
+    subprocess.run(command, cwd=EXAMPLES.parent / "scripts", check=True)
+    assert anc.load(tmp_path / "models/hybrid.safetensors").parameters == 61440
