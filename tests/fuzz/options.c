@@ -38,9 +38,10 @@ static void set_option(anc_options *options, const char *name, const char *value
 {
     double values[LONGEST_LINE];
     size_t count = 0;
-    char *end = NULL;
-    for (const char *at = value + (*value == ','); !end || *end == ','; at = end + 1)
-        values[count++] = strtod(at, &end);
+    char *end;
+    values[count++] = strtod(value + (*value == ','), &end);
+    while (*end == ',')
+        values[count++] = strtod(end + 1, &end);
     if (*end)
         explained(anc_options_set_text(options, name, value));
     else if (*value == ',')

@@ -20,8 +20,8 @@ builds() {
     [[ $(ldd static) != *libanc* ]]
     ./static | "$sources/tests/install/reduced.awk"
     # Its internal names are in the program's own namespace here, so they must keep to the prefix.
-    [[ -z $(nm --extern-only --defined-only --format=just-symbols "$libdir/libanc.a" |
-        grep -Ev '^(anc_|$)|:$') ]]
+    nm --extern-only --defined-only --format=just-symbols "$libdir/libanc.a" >symbols
+    ! grep -Ev '^(anc_|$)|:$' symbols
 }
 
 builds

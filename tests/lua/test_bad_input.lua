@@ -58,7 +58,8 @@ local ODD_VALUES = table.pack(
   nil, true, false, -1, 0, 0.5, 2 ^ 31, math.maxinteger, math.mininteger, math.huge, 0 / 0,
   "", "no/such", "\0", {}, { {} }, { "no/such" }, { true }, { { 1 }, { 1, 2 } }, { {}, 0 }, cyclic,
   { x = 1 }, { _box = 1 }, { [print] = print }, { plant, 1 }, { room }, function() end,
-  io.stdout, coroutine.create(print), anc.buffer(0, 0), anc.buffer(3, 0), anc.buffer(1, 1, 1, 1), room, plant
+  io.stdout, coroutine.create(print), anc.buffer(0, 0), anc.buffer(3, 0), anc.buffer(1, 1, 1, 1),
+  room, plant
 )
 
 local function option(call, name, ...)
@@ -81,7 +82,8 @@ local function calls(path)
   local model, clips = anc.Model("hybrid", tiny), { batch = 1, clip_seconds = 0.01 }
   local sampler, scorer = anc.Sampler(plant, noise, clips), anc.Scorer(noise, 16000, "snr")
   local enhancer = anc.Enhancer(16000, { method = "nlms", references = 1 })
-  local search, long = anc.Optimizer({ { 0, 1 } }, { method = "grid" }), anc.buffer(support.white(1200))
+  local search = anc.Optimizer({ { 0, 1 } }, { method = "grid" })
+  local long = anc.buffer(support.white(1200))
   local zone = anc.QuietZone(room, SOURCE, SPEAKER, MIC, { count = 1, taps = 200 })
   local heard = support.white(400)
   local designed, few = zone:design(heard, { taps = 8 }), { evaluations = 2, metrics = "snr" }

@@ -28,7 +28,8 @@ tests["weights are read and set by name"] = function()
 end
 
 tests["a sampler gives the same batch again, and a gradient for each trained tensor"] = function()
-  local sampler = anc.Sampler(support.plant(), support.white(400), { batch = 2, clip_seconds = 0.02 })
+  local sampler =
+    anc.Sampler(support.plant(), support.white(400), { batch = 2, clip_seconds = 0.02 })
   support.equal(sampler:draw(3).reference.shape, { 2, 320, 1 })
   support.equal(sampler:draw(3).reference, sampler:draw(3).reference)
   local model = anc.Model("hybrid", { layers = 1, taps = 8, layer_taps = 4 })

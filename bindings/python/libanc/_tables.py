@@ -69,7 +69,8 @@ def columns_of(rows: Iterable[Mapping[str, object]]) -> list[str]:
 def to_csv(rows: list[dict[str, object]]) -> str:
     """A row that holds another spreadsheet's delimiter has its texts quoted, and so kept whole."""
     text, names = io.StringIO(), columns_of(rows)
-    for cells in [names, *([row.get(name) for name in names] for row in rows)]:
+    lines: list[list[object]] = [[*names], *([row.get(name) for name in names] for row in rows)]
+    for cells in lines:
         splits = any(isinstance(cell, str) and re.search(r"[;|\t]", cell) for cell in cells)
         quoting: Any = csv.QUOTE_NONNUMERIC if splits else csv.QUOTE_MINIMAL
         csv.writer(text, lineterminator="\n", quoting=quoting).writerow(map(as_text, cells))

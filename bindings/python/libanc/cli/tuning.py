@@ -64,7 +64,7 @@ def _read_pairs(pairing: Pairing, metrics: list[str]) -> tuple[list[list[_Pair]]
     return list(groups.values()), rate, failures
 
 
-def _rows(found: anc.Tuning, used: int, held: int) -> list[output.Row]:
+def _rows(found: anc.Tuning[anc.Enhancer], used: int, held: int) -> list[output.Row]:
     rows: list[tuple[object, ...]] = [("training", used, "fitness", found.baseline, found.fitness)]
     for name, each in found.validation.items():
         rows.append(("validation", held, name, *each.mean(0).tolist()))
