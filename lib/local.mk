@@ -342,7 +342,7 @@ libinternal_la_SOURCES += lib/dsp/fft_kiss.c
 endif
 
 if SNDFILE
-libinternal_la_SOURCES += lib/io/sound_cut.c lib/io/sound_cut.h lib/io/sound_file.c \
+libinternal_la_SOURCES += lib/io/sound_faults.c lib/io/sound_faults.h lib/io/sound_file.c \
 	lib/io/sound_file_write.c
 else
 libinternal_la_SOURCES += lib/io/sound_file_missing.c

@@ -3,7 +3,7 @@
 
 #include "core/error.h"
 #include "core/lock.h"
-#include "io/sound_cut.h"
+#include "io/sound_faults.h"
 
 #include <sndfile.h>
 #include <unistd.h>
@@ -23,23 +23,13 @@ static bool open_handle(anc_sound_file *file, int descriptor, SF_INFO *info)
     return file->handle != NULL;
 }
 
-static anc_status truncated(void)
-{
-    return ANC_FAIL(ANC_ERR_FORMAT, "it is truncated, with less audio than its header gives; "
-                                    "copy or record it again");
-}
-
 anc_status anc_sound_file_open(anc_sound_file *file, int descriptor)
 {
     SF_INFO info = {0};
-    /* First, since libsndfile leaks on one that is cut within its headers. */
-    if (anc_ogg_is_cut(descriptor))
-        return ANC_FAIL(ANC_ERR_FORMAT, "it is truncated or damaged, with an Ogg page that is "
-                                        "missing or fails its checksum; copy it again");
+    ANC_TRY(anc_check_compressed_sound(descriptor));
     if (!open_handle(file, descriptor, &info))
         return ANC_ERR_FORMAT;
-    if (anc_sound_is_cut(file->handle, descriptor, info.format))
-        return truncated();
+    ANC_TRY(anc_check_open_sound(file->handle, descriptor, &info));
     /* The length of a pipe is unknown, and that of an MP3 may be an estimate. */
     const bool exact = info.seekable && info.frames != SF_COUNT_MAX &&
                        (info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG;

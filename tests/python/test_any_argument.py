@@ -211,7 +211,7 @@ def test_no_public_call_is_left_out():
     assert left_out == []
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.* its Writer was never closed")
 @pytest.mark.parametrize("name", CALLS)
 def test_any_value_for_any_argument_works_or_is_an_anc_error(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -120,7 +120,8 @@ def test_a_writer_that_is_interrupted_or_dropped_leaves_the_older_file(stereo):
     before = stereo.read_bytes()
     with pytest.raises(KeyError), anc.Writer(stereo, RATE):
         raise KeyError
-    anc.Writer(stereo, RATE).write(white(100))
+    with pytest.warns(RuntimeWarning, match="never closed"):
+        anc.Writer(stereo, RATE).write(white(100))
     assert stereo.read_bytes() == before
     assert list(stereo.parent.iterdir()) == [stereo]
 
@@ -164,3 +165,51 @@ def test_an_ogg_file_with_a_changed_byte_is_refused_and_not_shortened(tmp_path):
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 16]) + whole[place + 1 :])
         with refused("damaged"):
             anc.read(path)
+
+
+def test_an_ogg_file_without_one_of_its_pages_is_refused(tmp_path):
+    anc.write(path := tmp_path / "a.ogg", anc.noise("pink", 6), 16000)
+    pages = path.read_bytes().split(b"OggS")
+    for n in range(2, len(pages)):
+        path.write_bytes(b"OggS".join(pages[:n] + pages[n + 1 :]))
+        with refused("missing"):
+            anc.read(path)
+
+
+@pytest.mark.parametrize(
+    ("kind", "between"), [("wav", b""), ("ogg", b""), ("mp3", b""), ("mp3", b"TAG" + bytes(125))]
+)
+def test_files_that_are_joined_end_to_end_are_refused_and_not_halved(tmp_path, kind, between):
+    soundfile.write(path := tmp_path / f"a.{kind}", anc.noise("pink", 3), 16000)
+    path.write_bytes(whole := path.read_bytes() + between)
+    assert len(anc.read(path)[0]) == 48000
+    path.write_bytes(2 * whole)
+    with refused("joined"):
+        anc.read(path)
+
+
+def with_sizes(wav, riff, data):
+    at = wav.index(b"data") + 4
+    sizes = [size.to_bytes(4, "little") for size in (riff, data)]
+    return wav[:4] + sizes[0] + wav[8:at] + sizes[1] + wav[at + 4 :]
+
+
+@pytest.mark.parametrize(("riff", "data"), [(36, 0), (0, 0), (32036, 32000)])
+def test_a_wav_whose_recorder_stopped_suddenly_is_refused_and_not_shortened(tmp_path, riff, data):
+    soundfile.write(path := tmp_path / "a.wav", anc.noise("pink", 6), 16000)
+    whole = path.read_bytes()
+    path.write_bytes(with_sizes(whole, riff, data))
+    with refused("more audio than its header"):
+        anc.read(path)
+    path.write_bytes(with_sizes(whole, 8, 0))  # as libsndfile leaves one
+    assert len(anc.read(path)[0]) == 96000
+
+
+@pytest.mark.parametrize("frames", [0, 1001])
+def test_what_else_may_follow_a_wavs_audio_is_passed_over(tmp_path, frames):
+    soundfile.write(path := tmp_path / "a.wav", np.zeros(frames), 16000, "PCM_U8")
+    whole, picture = path.read_bytes(), np.random.default_rng(0).bytes(100000)
+    endings = [b"junk" + len(picture).to_bytes(4, "little") + picture, b"ID3\3" + picture]
+    for ending in endings + [bytes(100000), picture[:500]] * (frames > 0):
+        path.write_bytes(whole + ending)
+        assert len(anc.read(path)[0]) == frames

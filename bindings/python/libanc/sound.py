@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -83,11 +84,18 @@ class Writer(_SoundFile, kind="writer"):
     writer is never closed, an older file of that name is left as it was.
     """
 
+    _ended = True
+
     def __init__(self, path: Path, rate: float, channels: int = 1, **options: Any) -> None:
         self._box = _core.writer_create(
             _convert.path(path), channels, rate, _convert.options(options)
         )
-        self._ended = False
+        self._name, self._ended = _convert.name(path), False
+
+    def __del__(self) -> None:
+        if not self._ended:
+            message = f"{self._name} was not written, since its Writer was never closed"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
 
     def write(self, samples: ArrayLike) -> None:
         _core.write(self._box, _convert.audio(samples, "the block"))
