@@ -25,6 +25,7 @@
 enum { MOST_STRIKES = 8, WARY_FACTOR = 4 };
 
 /* Ratios of powers. */
+#define NO_BETTER 1.1
 #define LOUDER 1.26
 #define CLEARLY_LOUDER 1.6
 #define FAR_LOUDER 10.0
@@ -216,6 +217,17 @@ static int suspect_by_baseline(const anc_guard_state *guard, const anc_guard_set
     return now->error > CLEARLY_LOUDER * usual ? AGAINST_ITS_PLANT : NO_SUSPICION;
 }
 
+/* Output that is strong from the start may be all that the error holds. Where the plant itself
+ * claims no good of it, muting it once costs next to nothing. */
+static bool is_unaccounted_for(const anc_guard_state *guard)
+{
+    const anc_levels *now = &guard->recent;
+    const bool is_strong = anc_fmax(now->drive, now->sound) > MODEST * now->error;
+    const bool is_unheard = FAR_LOUDER * now->sound < fmin(now->error, now->drive);
+    return guard->quiet < SURE_BASELINE && is_strong &&
+           (is_unheard || rebuilt_of(now) < NO_BETTER * now->error);
+}
+
 /* Gives a suspicion, and how long it must last. */
 static int suspect(const anc_guard_state *guard, const anc_guard_setting *setting, double *patience)
 {
@@ -231,6 +243,8 @@ static int suspect(const anc_guard_state *guard, const anc_guard_setting *settin
         guard->heard < OPENING ? NO_SUSPICION : suspect_by_baseline(guard, setting, &other);
     if (by_baseline)
         *patience = by_plant ? fmin(*patience, other) : other;
+    if (!by_plant && !by_baseline && is_unaccounted_for(guard))
+        return AGAINST_ITS_PLANT;
     return by_plant ? by_plant : by_baseline;
 }
 

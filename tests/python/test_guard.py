@@ -231,3 +231,16 @@ def test_ones_own_algorithm_is_guarded_too():
     run = anc.simulate(PLANT, Shouting(), NOISE)
     assert level(run, 2, 6) < 1
     assert "its own plant" in run.reason
+
+
+@pytest.mark.parametrize("when", [0, 1])
+@pytest.mark.parametrize("hertz", [1000, 1030, 1100])
+def test_a_howl_is_silenced_where_the_plant_claims_a_notch(when, hertz):
+    """By its plant the output is harmless, since the loudspeaker is faint at that tone."""
+    tone = 0.1 * np.sin(2 * np.pi * hertz * TIMES)
+    primary, plain, notched = np.eye(64)[40], np.eye(64)[10], np.eye(64)[10] + np.eye(64)[18]
+    believed, real = (anc.Plant(primary, path, RATE) for path in (notched, plain))
+    controller = anc.Controller("fixed", believed, coefficients=[10.0])
+    run = anc.simulate(believed, controller, tone, changes=[(when, real)])
+    assert run.backoffs > 0
+    assert level(run, 3, 5) < 1
