@@ -345,7 +345,8 @@ static void finish_block(const anc_modeller *self)
     make_probes(self);
     const double gain = fmax(
         anc_kernels->dot(self->shapes, self->gains, self->bins) / (double)self->bins, self->energy);
-    const double wanted = pow(10, self->instance->probe / 20) * sqrt(energy / (double)block / gain);
+    const double needed = pow(10, self->instance->probe / 20) * sqrt(energy / (double)block / gain);
+    const double wanted = needed < ANC_MAX_SAMPLE ? needed : 0; /* paths too faint to probe */
     const bool is_useful = clock->level > LEAST_SHARE / 2 * wanted && energy > 0 &&
                            clock->last_level < MOST_FALL * clock->level && !clock->hushed &&
                            !clock->skipped;

@@ -158,6 +158,7 @@ Test(memory, storage_survives_each_failure, .disabled = !HAVE_STORAGE)
     FAIL_EACH_FOR_HANDLE(void, anc_save(controller, path));
     FAIL_EACH_FOR_HANDLE(void, anc_load(&made, path));
     cr_assert(scratch_count() == 1);
+    FAIL_EACH_FOR_HANDLE(anc_model, anc_model_bundled(&made));
     const anc_result *frozen = RESULT(anc_freeze, controller);
     FAIL_EACH_FOR_RESULT(anc_freeze(&made, controller));
     FAIL_EACH_FOR_HANDLE(void, anc_thaw(&made, anc_result_bytes(frozen, "bytes"),
@@ -279,7 +280,6 @@ Test(memory, models_and_training_survive_each_failure)
         const anc_ctx *controller = new_controller("neural", plant, holding(model));
         FAIL_EACH_FOR_HANDLE(void, anc_copy(&made, controller));
     }
-    FAIL_EACH_FOR_HANDLE(anc_model, anc_model_bundled(&made));
 }
 
 Test(memory, the_calls_for_a_rig_survive_each_failure)

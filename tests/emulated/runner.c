@@ -1,6 +1,7 @@
-/* Runs each test in a child, and ends with the line of counts. */
+/* Runs each test in a child, or those whose names hold the argument, and ends with the counts. */
 #include "criterion/criterion.h"
 
+#include <anc/status.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,7 +20,7 @@ void plain_register(plain_test test)
 
 void plain_fail(const char *file, int line)
 {
-    (void)fprintf(stderr, "%s:%d: the assertion fails\n", file, line);
+    (void)fprintf(stderr, "%s:%d: the assertion fails, after: %s\n", file, line, anc_last_error());
     exit(EXIT_FAILURE);
 }
 
@@ -42,12 +43,12 @@ static void run(const plain_test *test)
     exit(EXIT_SUCCESS);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     size_t passed = 0, failed = 0, skipped = 0;
     for (const plain_test *test = tests; test < tests + test_count; test++) {
         int status = -1;
-        if (!test->name)
+        if (!test->name || (argc > 1 && !strstr(test->name, argv[1])))
             continue;
         if (fork() == 0)
             run(test);

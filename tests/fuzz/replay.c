@@ -95,7 +95,9 @@ static void try_group(const char *group)
 {
     const char *name, *field;
     for (size_t n = 0; (name = anc_catalog_name(group, n)) != NULL; n++) {
+        fuzz_is_patient = true;
         const anc_status plain = call("%s %s %s", group, name, small(name));
+        fuzz_is_patient = false;
         cr_assert(plain == ANC_OK || plain == ANC_ERR_MISSING || strstr(name, "pesq_wb"), "%s: %s",
                   name, anc_last_error());
         try_arguments(group, name);

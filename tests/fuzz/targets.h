@@ -4,9 +4,13 @@
 #define TESTS_FUZZ_TARGETS_H
 
 #include <anc/anc.h>
+#include <stdbool.h>
 
 /* Callers cap each allocation at this, so that the time goes to many small cases. */
 enum { FUZZ_MOST_BYTES = 3 << 20 };
+
+/* Long calls are cancelled after a few reports of their progress, unless this is set. */
+extern bool fuzz_is_patient;
 
 /* A stored file. Its header's length and its checksum are repaired first, as a forger would. */
 anc_status fuzz_stored(const unsigned char *bytes, size_t size);

@@ -1,5 +1,7 @@
 #include "fuzz/use.h"
 
+#include "fuzz/targets.h"
+
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -12,6 +14,7 @@ enum { USED_FRAMES = 700, SIGNAL_SIZE = MOST_FRAMES * MOST_CHANNELS };
 
 static float output[SIGNAL_SIZE];
 static char path[4096];
+bool fuzz_is_patient;
 
 void promise(bool holds, const char *what)
 {
@@ -61,7 +64,7 @@ const char *file_with(const void *bytes, size_t size)
 int impatient(void *user, double fraction)
 {
     promise(fraction >= 0 && fraction <= 1, "progress is a fraction");
-    return ++*(int *)user > 8;
+    return !fuzz_is_patient && ++*(int *)user > 8;
 }
 
 anc_status sum_of_squares(void *user, const double *x, size_t count, double *values)
