@@ -24,7 +24,7 @@ anc_status anc_excitation(anc_result **result, size_t speakers, double seconds,
  *     paths     (J, K, taps)  with the sound card's round trip in them
  *     delay                   the frame at which the first sound arrives
  *     fit_db    (K)           what they leave unexplained of samples that they were not fitted to
- *     warning                 any clipping, dropout or cut tail, in words; else ""
+ *     warning                 any clipping, dropout, drift or cut tail, in words; else ""
  *     rate
  *
  * With the option `reference`, which is what the reference microphones recorded meanwhile, it also

@@ -6,6 +6,7 @@
 #include "dsp/analysis.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define ALIKE 0.9 /* the correlation of two loudspeakers' signals */
@@ -18,6 +19,7 @@
 #define MATCHING 0.7
 #define LIVE_TAIL 0.01 /* of the energy, in the last tenth of the taps */
 #define BENT 0.1       /* of the residual, that the cube of the sound explains */
+#define DRIFTING 0.05  /* of the residual or of the sound, that a drift explains */
 #define HARMLESS_FIT 3e-3
 #define NO_LAG PTRDIFF_MAX
 enum { LEAST_CLIPPED = 8, PARTS = 8, RUN = 64, LEAST_GAP = 24 };
@@ -242,6 +244,24 @@ static bool is_bent(const anc_path_fit *fit)
            along * along > BENT * (sixth - fourth * fourth / second) * fit->left;
 }
 
+/* Whether the residual follows the sound's slope, with a weight that turns from one sign to the
+ * other through the recording. That is a delay which grows evenly. */
+static bool is_drifting(const anc_path_fit *fit)
+{
+    const double middle = 0.5 * (double)(fit->first + fit->frames);
+    double size = 0, along = 0;
+    for (size_t t = fit->first + 1; t + 1 < fit->frames; t++) {
+        const double slope = (double)(fit->target[t + 1] - fit->residual[t + 1]) -
+                             (fit->target[t - 1] - fit->residual[t - 1]);
+        const double shift = ((double)t - middle) * slope;
+        size += shift * shift;
+        along += shift * fit->residual[t];
+    }
+    const double chance = fit->left / (double)(fit->frames - fit->first);
+    const double least = DRIFTING * fmin(fit->left, fit->energy - fit->left) + 100 * chance;
+    return fit->left > HARMLESS_FIT * fit->energy && along * along > least * size;
+}
+
 static bool is_cut_short(const anc_path_fit *fit)
 {
     double tail = 0;
@@ -265,6 +285,11 @@ void anc_note_faults(const anc_path_fit *fit, const float *samples, size_t strid
     slip = slip ? slip : find_slip(fit);
     if (clipped >= LEAST_CLIPPED)
         anc_text_add(warning, "%s is clipped in %zu samples; lower its gain. ", what, clipped);
+    else if (labs(slip) < LEAST_GAP / 2 && !gap && is_drifting(fit))
+        anc_text_add(warning,
+                     "%s drifts against the loudspeakers, as two clocks do; play and record on one "
+                     "sound card. ",
+                     what);
     else if (slip)
         anc_text_add(warning, "%s had a dropout: its delay changed by %td frames. ", what, slip);
     else if (gap)

@@ -23,6 +23,11 @@ static size_t first_bad(const float *samples, size_t count)
 
 anc_status anc_check_shape(const char *what, const float *samples, size_t frames, size_t channels)
 {
+    if (channels > ANC_MAX_MICS && frames && frames < channels)
+        return ANC_FAIL(ANC_ERR_LIMIT,
+                        "%s has %zu channels, past the limit of %d, and only %zu frames; audio is "
+                        "(frames, channels), so it may need transposing",
+                        what, channels, ANC_MAX_MICS, frames);
     ANC_TRY(anc_check_count("channels", channels, ANC_MAX_MICS));
     ANC_TRY(anc_check_bytes(what, (double)frames * (double)channels * sizeof *samples));
     return frames && !samples ? ANC_FAIL(ANC_ERR_ARGUMENT, "%s is NULL", what) : ANC_OK;

@@ -50,22 +50,14 @@ static void white(float *samples, size_t frames, double rate, anc_random *random
 /* From 5 Hz up, poles and zeros in turn an octave apart average a slope of 3 dB an octave. */
 static void pink(float *samples, size_t frames, double rate, anc_random *random)
 {
-    enum { MOST_POLES = 9 }; /* at the highest rate */
-    one_pole poles[MOST_POLES];
-    double zeros[MOST_POLES], gain = 1;
-    int count = 0;
-    for (; count < MOST_POLES && ldexp(5, 2 * count) < rate; count++) {
-        poles[count] = smoother_at(ldexp(5, 2 * count), rate);
-        zeros[count] = 1 - smoother_at(ldexp(10, 2 * count), rate).step;
-        gain /= 1 - zeros[count];
-    }
-    for (size_t n = 0; n < frames; n++) {
-        double sample = gain * anc_random_normal(random);
-        for (int p = 0; p < count; p++) {
-            const double previous = poles[p].value;
-            sample = smooth(&poles[p], sample) - zeros[p] * previous;
+    white(samples, frames, rate, random);
+    for (int octave = 0; ldexp(5, octave) < rate; octave += 2) {
+        one_pole pole = smoother_at(ldexp(5, octave), rate);
+        const double zero = 1 - smoother_at(ldexp(10, octave), rate).step;
+        for (size_t n = 0; n < frames; n++) {
+            const double previous = pole.value;
+            samples[n] = (float)((smooth(&pole, samples[n]) - zero * previous) / (1 - zero));
         }
-        samples[n] = (float)sample;
     }
 }
 

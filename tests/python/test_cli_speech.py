@@ -208,3 +208,35 @@ def test_enhance_tells_a_folder_from_a_file_and_names_what_it_cannot_read(comman
     assert command("enhance", "better", "out", "-e", "nope", status=1).err.count("nope") == 1
     Path("new/memo.m4a").write_text("from a phone")
     assert "memo.m4a" in command("enhance", "new", "out", status=1).err
+
+
+def test_tuning_takes_one_channel_of_late_stereo_files(command):
+    clean = speech(2, syllables=5)
+    save("clean.wav", clean)
+    save("noisy.wav", np.stack([white(len(clean)).ravel(), np.roll(noisy(clean, 5), 800)], 1))
+    words = "tune", "clean.wav", "noisy.wav", "-o", "t.safetensors", "-m", "si_sdr", "--json"
+    assert "align" in command(*words, "--channel", 1, status=1).err
+    (row,) = json.loads(command(*words, "--channel", 1, "--align", "--evaluations", 3).out)
+    assert row["tuned"] <= row["untuned"] < -5
+
+
+@pytest.mark.parametrize("choice", [("--channel", 1), ("--mono",)])
+def test_a_stereo_noise_can_be_mixed_and_designed_for(command, choice):
+    stereo, clean = white(3 * RATE, 2) / 10, speech(2)
+    chosen = stereo.mean(1) if "--mono" in choice else stereo[:, 1]
+    for name, samples in ("clean", clean), ("stereo", stereo), ("chosen", chosen):
+        save(f"{name}.wav", samples)
+    command("mix", "clean.wav", "stereo.wav", "mixed.wav", "--snr", 5, *choice)
+    np.testing.assert_allclose(anc.read("mixed.wav")[0], anc.mix(clean, chosen, 5), atol=1e-6)
+    design = "design", "room", "-o", "filter.h", "--json"
+    assert "channel or mono" in command(*design, "stereo.wav", status=1).err
+    ours, plain = (
+        command(*design, *rest).out for rest in (["stereo.wav", *choice], ["chosen.wav"])
+    )
+    assert json.loads(ours)[0]["nmse"] == pytest.approx(json.loads(plain)[0]["nmse"], abs=0.01)
+
+
+def test_a_reference_that_ends_early_is_named_with_its_length(command):
+    save("a.wav", white(70000))
+    save("r/a.wav", white(69990))
+    assert "frame 69990" in command("enhance", "a.wav", "b.wav", "--reference", "r", status=1).err

@@ -184,3 +184,10 @@ def test_streaming_takes_constant_memory():
         print(peaks[1] - peaks[0])
     """
     assert int(run_python(script)) < 200_000
+
+
+def test_channels_first_audio_and_an_enhancer_for_a_method_get_a_hint():
+    with refused("transposing"):
+        anc.enhance(np.zeros((2, 16000)), 16000)
+    with refused("enhancer.method"):
+        anc.enhance(np.zeros(100), 16000, anc.Enhancer(16000))

@@ -209,6 +209,13 @@ def test_modelling_mends_the_paths_of_a_loudspeaker_that_has_moved():
     assert level(run, 54, 64) < best(moved, NOISE, 0, 16) + 4
 
 
+def test_each_loudspeaker_gets_a_probe_of_its_own_at_the_same_level():
+    plant = paper_plant(2, 2)
+    played = anc.simulate(plant, anc.Controller("fixed", plant, modelling=True), SHORT).output
+    assert played[RATE:, 1].std() == pytest.approx(played[RATE:, 0].std(), rel=0.2)
+    assert abs(np.corrcoef(played[RATE:].T)[0, 1]) < 0.2
+
+
 @pytest.mark.parametrize("probe", [-10, -20])
 def test_the_probe_lies_below_the_residual_and_leaves_right_paths_alone(probe):
     controller = anc.Controller("fixed", PLANT, modelling=True, probe=probe)

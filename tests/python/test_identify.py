@@ -71,13 +71,25 @@ GAP = np.where(np.abs(np.arange(len(PLAYED)) - 24000) < 160, 0, 1)[:, None]
         (heard(np.tile(PLANT.secondary, 2), snr=40), "more taps"),
         (slipped(RECORDED, 30000, 256), "dropout: its delay changed by -256 frames"),
         (np.r_[RECORDED[:30000], RECORDED[28976:]], "dropout: its delay changed by 1024 frames"),
+        (signal.resample(RECORDED, len(RECORDED) + 1), "two clocks"),
         (np.tanh(RECORDED / RECORDED.std()), "clipped or distorted"),
         (
             signal.lfilter([1, -1], [1, -0.998], (RECORDED / RECORDED.std()).clip(-1.5, 1.5), 0),
             "clipped or distorted",
         ),
     ],
-    ids=["clipped", "gap", "slip", "late slip", "cut", "lost", "repeated", "soft", "filtered"],
+    ids=[
+        "clipped",
+        "gap",
+        "slip",
+        "late slip",
+        "cut",
+        "lost",
+        "repeated",
+        "drift",
+        "soft",
+        "filtered",
+    ],
 )
 def test_a_fault_shows_in_the_fit_and_is_named(recorded, named):
     found = anc.identify(PLAYED, recorded, RATE, taps=512)
@@ -172,3 +184,9 @@ def test_the_report_gives_the_margin_the_bands_the_cost_of_delay_and_the_operati
     assert capped.band_nmse[capped.bands < 500].max() < -50
     with refused("primary"):
         anc.report(anc.Plant(None, [1], RATE), NOISE)
+
+
+@pytest.mark.parametrize("shape", [(1, 9), (2,), (2, 9, 1)])
+def test_a_coherence_of_another_shape_is_refused(shape):
+    with refused("a row for each microphone"):
+        anc.report(PLANT, NOISE, coherence=np.full(shape, 0.9))

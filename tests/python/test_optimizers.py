@@ -171,6 +171,11 @@ def test_a_grid_has_every_combination_of_its_levels():
     assert found.stopped == "complete"
 
 
+def test_a_grid_of_given_levels_is_finished_after_its_starts():
+    found = anc.minimize(sum, [(0, 1)] * 2, "grid", levels=3, start=[(0.3, 0.4), (0.1, 0.2)])
+    assert found.nfev == 2 + 3 * 3
+
+
 def test_a_grid_is_as_fine_as_the_budget_allows():
     assert anc.minimize(sum, [(0, 1)] * 3, "grid", 1000).nfev == 10**3
     assert anc.minimize(sum, [(0, 1)] * 3, "grid", 999).nfev == 10 * 10 * 9

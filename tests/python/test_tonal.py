@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import RATE, level, paper_plant, refused
+from support import RATE, difference_db, level, paper_plant, refused
 
 import libanc as anc
 
@@ -51,3 +51,22 @@ def test_a_frequency_that_cannot_be_played_gives_silence(hertz):
 def test_a_simulation_without_a_frequency_is_refused():
     with refused("needs the noise's frequency"):
         anc.simulate(paper_plant(), anc.Controller("tonal", paper_plant()), engine(100))
+
+
+@pytest.mark.parametrize("kind", [np.int16, np.int32, np.uint16])
+def test_a_tachometers_integers_are_hertz_and_not_pcm(kind):
+    plant, hertz = paper_plant(), np.full(len(TIMES), 100, kind)
+    run = anc.simulate(plant, anc.Controller("tonal", plant), engine(100), reference=hertz)
+    assert (level(run, 1, 4) < -15, run.status) == (True, "running")
+    np.testing.assert_array_equal(
+        anc.Controller("tonal", plant).process(hertz, run.error), run.output
+    )
+
+
+def test_offered_paths_leave_nothing_of_the_earlier_ones():
+    plant = paper_plant()
+    loud = anc.Plant(plant.primary, 30 * plant.secondary, RATE)
+    direct, offered = (anc.Controller("tonal", p, frequency=110, slack=0.01) for p in (plant, loud))
+    offered.offer(plant)
+    expected, run = (anc.simulate(plant, each, engine(110)) for each in (direct, offered))
+    assert difference_db(run.output, expected.output) < -60

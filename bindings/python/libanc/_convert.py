@@ -67,8 +67,14 @@ def squeezed(samples: NDArray[Any]) -> NDArray[Any]:
     return samples[..., 0] if samples.shape[-1] == 1 else samples
 
 
+def unscaled(values: object, name: str) -> Audio:
+    """As `audio`, but integers keep their values."""
+    array = _numbers(values, name)
+    return audio(array, name) if array.dtype is FLOAT32 else _floats(array)
+
+
 def filters(values: object, name: str) -> Audio | None:
-    return None if values is None else _floats(_numbers(values, name))
+    return None if values is None else unscaled(values, name)
 
 
 def doubles(values: object, name: str) -> Doubles:

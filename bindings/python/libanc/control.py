@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -57,6 +58,16 @@ class Controller(PlantHolder, HasOptions, Storable, kind="controller"):
         _core.attach(self._box, self._adapter)
         return self
 
+    @functools.cached_property
+    def _hears_hertz(self) -> bool:
+        return self.algorithm == "tonal"
+
+    def _heard(self, reference: ArrayLike) -> Audio:
+        """A tachometer's integers are no PCM."""
+        if self._hears_hertz:
+            return _convert.unscaled(reference, "the reference")
+        return _convert.audio(reference, "the reference")
+
     def process(
         self,
         reference: ArrayLike | None,
@@ -71,7 +82,7 @@ class Controller(PlantHolder, HasOptions, Storable, kind="controller"):
         fixed filter needs no error, and an internal model no reference. A block with NaN is
         refused, and leaves no trace.
         """
-        heard = None if reference is None else _convert.audio(reference, "the reference")
+        heard = None if reference is None else self._heard(reference)
         left = None if error is None else _convert.audio(error, "the error")
         if playback is not None:
             playback = _convert.audio(playback, "the playback")
@@ -84,7 +95,7 @@ class Controller(PlantHolder, HasOptions, Storable, kind="controller"):
         self, reference: ArrayLike, *, playback: ArrayLike | None = None, out: Audio | None = None
     ) -> Audio:
         """The first half of `process`: the output for at most `block` frames."""
-        reference = _convert.audio(reference, "the reference")
+        reference = self._heard(reference)
         if playback is not None:
             playback = _convert.audio(playback, "the playback")
         if out is None:

@@ -91,6 +91,11 @@ def enhance(
     `reference` is from one or more microphones that hear the noise. It needs no options at any
     rate from 8 to 48 kHz, with a reference or without.
     """
+    if isinstance(method, Enhancer):
+        raise _core.Error(
+            "enhance takes a method's name; give enhancer.method and **enhancer.options, or stream "
+            "through enhancer.process"
+        )
     noisy = _convert.audio(noisy, "the noisy signal")
     given = _convert.options(options)
     enhanced = _core.enhance(method, noisy, _reference(reference), rate, given)

@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from . import _files, _tables
 from ._convert import Audio
@@ -33,9 +34,9 @@ class Pairing:
         return [path for clean, own in self.items.values() for path in (clean, *own.values())]
 
 
-def read_mono(path: Path, rate: int | None = None) -> tuple[Audio, int]:
+def read_mono(path: Path, rate: int | None = None, **options: Any) -> tuple[Audio, int]:
     """Identical channels count as one."""
-    samples, rate = read(path, rate=rate)
+    samples, rate = read(path, rate=rate, **options)
     is_mono = samples.ndim == 2 and (samples == samples[:, :1]).all()
     return samples[:, 0].copy() if is_mono else samples, rate
 

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 class Simulation:
     """What the microphones heard without control and with it, and what was played.
 
-    `backoffs` counts the times that the guard silenced the controller, and `reason` says why.
+    `status` is the controller's at the end. `backoffs` counts the times that the guard silenced
+    it, and `reason` says why.
     `playback` is the sound of that signal alone, which `error` leaves out.
     """
 
@@ -35,6 +36,7 @@ class Simulation:
     lookahead: int
     rate: int
     _nmse: Doubles | None
+    status: str = "running"
     backoffs: int = 0
     reason: str = ""
     playback: Audio | None = None
@@ -92,12 +94,10 @@ def simulate(
         if isinstance(controller, str):
             raise _core.Error(f'simulate needs a controller: Controller("{controller}", plant)')
         controller = Controller(controller, plant)
-    if reference is not None:
+    if reference is not None and isinstance(controller, Controller):
         is_timed = isinstance(reference, _convert.PATH_TYPES) or is_rated(reference)
-        own = getattr(controller, "plant", plant)
-        reference = (
-            conform(own, reference) if is_timed else _convert.audio(reference, "the reference")
-        )
+        untimed: Any = reference
+        reference = conform(controller.plant, reference) if is_timed else controller._heard(untimed)
     if playback is not None:
         playback = _convert.audio(playback, "the playback")
     given = _convert.options(options, lookahead=lookahead, reference=reference, playback=playback)
@@ -112,6 +112,7 @@ def simulate(
         run["lookahead"],
         run["rate"],
         run.get("nmse"),
+        run.get("status", "running"),
         run.get("backoffs", 0),
         run.get("reason", ""),
         None if playback is None else _convert.squeezed(run["playback"]),

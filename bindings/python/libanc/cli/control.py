@@ -39,7 +39,7 @@ def _noises(arguments: argparse.Namespace, plant: anc.Plant) -> tuple[dict[str, 
     noises, failures = {}, 0
     for source in plants.noise_sources(arguments.noise):
         try:
-            samples = plants.noise_of(source, plant)
+            samples = plants.noise_of(source, plant, arguments)
         except anc.Error as problem:
             batch.warn_of(source, problem)
             failures += 1
@@ -168,7 +168,7 @@ def train(arguments: argparse.Namespace) -> int:
     )
     noises, failures = _noises(arguments, plant)
     given = {**options.given(arguments, "sampler"), **options.given(arguments, "train")}
-    given["validation"] = [plants.noise_of(each, plant) for each in checks] or None
+    given["validation"] = [plants.noise_of(each, plant, arguments) for each in checks] or None
     with output.progress("train") as progress:
         history = anc.train(
             model, plant, list(noises.values()), checkpoint=checkpoint, progress=progress, **given

@@ -22,7 +22,7 @@ def _described(spec: dict[str, Any]) -> str:
     return f"{spec['description']} ({'; '.join(filter(None, notes))})".removesuffix(" ()")
 
 
-def add_table(parser: argparse.ArgumentParser, call: str, leave_out: Iterable[str] = ()) -> None:
+def add_table(parser: argparse._ActionsContainer, call: str, leave_out: Iterable[str] = ()) -> None:
     """A flag for each of a call's options."""
     kinds: dict[str, dict[str, Any]] = {
         "integer": {"type": int, "metavar": "N"},
@@ -35,6 +35,10 @@ def add_table(parser: argparse.ArgumentParser, call: str, leave_out: Iterable[st
             form = kinds.get(spec["type"]) or {"choices": spec["choices"].split()}
             flag, text = f"--{name.replace('_', '-')}", _described(spec).replace("%", "%%")
             parser.add_argument(flag, dest=f"{call}.{name}", help=text, **form)
+
+
+def add_noise_channels(parser: argparse.ArgumentParser) -> None:
+    add_table(parser.add_argument_group("a noise file with several channels"), "read", ["rate"])
 
 
 def given(arguments: argparse.Namespace, call: str) -> dict[str, Any]:

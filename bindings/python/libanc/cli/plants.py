@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import Plant, Room, _files, noise, read_plant
+from .. import Plant, Room, _files, noise, read, read_plant
 from .._convert import Audio
 from .._noises import conform
 from ..measured import ORDERS
@@ -24,6 +24,7 @@ def add_plant_and_noise(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "noise", nargs="+", help=f"sound files, folders, or {', '.join(_SYNTHETIC)}"
     )
+    options.add_noise_channels(parser)
     both = parser.add_argument_group("any plant")
     both.add_argument(
         "--rate", type=int, metavar="HZ", help="where the files hold none; a room's is 16000"
@@ -88,9 +89,9 @@ def noise_sources(words: list[str]) -> list[Path | str]:
     ]
 
 
-def noise_of(source: Path | str, plant: Plant) -> Audio:
+def noise_of(source: Path | str, plant: Plant, arguments: argparse.Namespace) -> Audio:
     if isinstance(source, Path):
-        return conform(plant, source)
+        return conform(plant, read(source, **options.given(arguments, "read")))
     channels = [
         noise(source, _SYNTHETIC_SECONDS, rate=plant.rate, seed=n) for n in range(plant.references)
     ]

@@ -42,6 +42,7 @@ def describe_mix(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--snr", type=float, required=True, metavar="DB")
     _add_output(parser)
     options.add_table(parser, "mix", ["rate"])
+    options.add_noise_channels(parser)
 
 
 def mix(arguments: argparse.Namespace) -> int:
@@ -53,7 +54,7 @@ def mix(arguments: argparse.Namespace) -> int:
     output.protect([*places, arguments.noise], places.values())
     given = options.given(arguments, "mix")
     seeds = {source: given.get("seed", 0) + n for n, source in enumerate(places)}
-    noise, noise_rate = read_mono(arguments.noise)
+    noise, noise_rate = read_mono(arguments.noise, **options.given(arguments, "read"))
     noises = {noise_rate: noise}
 
     def work(place: tuple[Path, Path]) -> output.Row:
@@ -113,7 +114,10 @@ def _stream(
         writer = stack.enter_context(anc.Writer(target, noisy.rate, noisy.channels, **given))
         early, frames = enhancer.latency, 0
         for block in noisy.blocks(_BLOCK):
-            enhanced = enhancer.process(block, other.read(len(block)) if other else None)
+            heard = other.read(len(block)) if other else None
+            if heard is not None and len(heard) < len(block):
+                raise anc.Error(f"{reference} ends before {source}, at frame {frames + len(heard)}")
+            enhanced = enhancer.process(block, heard)
             writer.write(enhanced[early:])
             early, frames = max(early - len(block), 0), frames + len(block)
         writer.write(enhancer.flush()[early:])

@@ -44,16 +44,26 @@ def describe_tune(parser: argparse.ArgumentParser) -> None:
     output.add_formats(parser)
 
 
-def _read_pairs(pairing: Pairing, metrics: list[str]) -> tuple[list[list[_Pair]], int, int]:
+def _read(path: Path, rate: int | None, channel: int | None) -> tuple[Audio, int]:
+    """A file with one channel has none to choose."""
+    samples, rate = read_mono(path, rate)
+    is_chosen = samples.ndim > 1 and channel is not None
+    return anc.read(path, rate=rate, channel=channel) if is_chosen else (samples, rate)
+
+
+def _read_pairs(
+    pairing: Pairing, metrics: list[str], channel: int | None, align: bool | None
+) -> tuple[list[list[_Pair]], int, int]:
     """The pairs of each clean file, their rate, and how many were refused."""
     groups: dict[Path, list[_Pair]] = {}
     rate, failures = None, 0
     for clean, files in pairing.items.values():
         for file in files.values():
             try:
-                samples, rate = read_mono(clean, rate)
-                pair = samples, read_mono(file, rate)[0]
-                anc.score(*pair, rate, metrics)  # one that cannot be scored would end the search
+                samples, rate = _read(clean, rate, channel)
+                pair = samples, _read(file, rate, channel)[0]
+                # One that cannot be scored would end the search.
+                anc.score(*pair, rate, metrics, align=align)
             except anc.Error as problem:
                 batch.warn_of(file, problem)
                 failures += 1
@@ -84,15 +94,16 @@ def tune(arguments: argparse.Namespace) -> int:
         [arguments.clean, *pairing.files(), Path(arguments.enhancer or "")],
         [arguments.output, arguments.plot],
     )
-    groups, rate, failures = _read_pairs(pairing, metrics)
-    every, sets = arguments.hold_out, list(enumerate(groups, 1))
-    held = [pair for n, pairs in sets if every > 0 and n % every == 0 for pair in pairs]
-    used = [pair for n, pairs in sets if every <= 0 or n % every for pair in pairs]
     given = {
         **options.given(arguments, "tune"),
         **dict(arguments.set_method),
         "search": arguments.search,
     }
+    channel = given.pop("channel", None)
+    groups, rate, failures = _read_pairs(pairing, metrics, channel, given.get("align"))
+    every, sets = arguments.hold_out, list(enumerate(groups, 1))
+    held = [pair for n, pairs in sets if every > 0 and n % every == 0 for pair in pairs]
+    used = [pair for n, pairs in sets if every <= 0 or n % every for pair in pairs]
     start = speech.enhancer_of(arguments, rate, 1, 0)
     with output.progress("tune") as progress:
         found = anc.tune(
