@@ -17,7 +17,7 @@ static anc_status truncated(void)
 static anc_status joined(void)
 {
     return ANC_FAIL(ANC_ERR_FORMAT, "it is several files joined end to end, of which only the "
-                                    "first could be read; convert it to one, as ffmpeg does");
+                                    "first could be read; split it, or convert it to one");
 }
 
 /* Programs that write to a pipe cannot go back to fill in the size, and leave one of these. */
