@@ -168,6 +168,7 @@ anc_status checked_stream_reference(const anc_stream *stream, audio_in noise, au
                  channels = anc_plant_references(anc_stream_plant(stream));
     TRY(checked_input(noise, "the noise", frames, channels));
     TRY(check_size(reference, "the reference", frames, channels));
+    TRY(check_apart(reference, noise));
     return anc_stream_reference(stream, noise->data, reference->data, frames);
 }
 

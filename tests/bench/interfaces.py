@@ -12,7 +12,7 @@ from timing import Case, relative_error
 
 import libanc as anc
 
-BLOCK = 64
+BLOCK = 32
 
 
 def process(controller, blocks):

@@ -112,6 +112,14 @@ def test_the_output_can_go_into_given_memory_even_the_inputs(plant):
     np.testing.assert_array_equal(block, expected)
 
 
+def test_a_streams_reference_goes_into_given_memory_of_the_right_size(plant):
+    noise, memory = white(10), np.zeros(10, np.float32)
+    assert plant.stream().reference(noise, out=memory) is memory
+    np.testing.assert_array_equal(memory, noise.ravel())
+    with refused("9 frames"):
+        plant.stream().reference(noise, out=memory[:9])
+
+
 def test_unfit_memory_for_the_output_is_refused(plant):
     controller, memory = anc.Controller("fixed", plant), white(20)
     for out in (np.zeros(10), memory[::2], np.broadcast_to(white(10), 10), [0.0] * 10):

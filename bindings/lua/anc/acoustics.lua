@@ -86,10 +86,10 @@ Stream.getters.references = acoustics.channels "references"
 Stream.getters.mics = acoustics.channels "mics"
 
 --- What the references hear over the next frames, at most `block`. It does not move on.
-function Stream.methods:reference(noise)
-  local reference = handle.audio_like(noise, self.references)
-  core.stream_reference(self._box, noise, reference)
-  return reference
+function Stream.methods:reference(noise, into)
+  into = into or handle.audio_like(noise, self.references)
+  core.stream_reference(self._box, noise, into)
+  return into
 end
 
 --- Plays the noise and the output, either of which may be nil, and gives the error.

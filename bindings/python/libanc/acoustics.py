@@ -127,12 +127,13 @@ class Stream(PlantHolder, kind="stream"):
     def __init__(self, plant: Plant) -> None:
         self._box = _core.stream_create(box(plant))
 
-    def reference(self, noise: ArrayLike) -> Audio:
+    def reference(self, noise: ArrayLike, *, out: Audio | None = None) -> Audio:
         """What the references hear over the next frames. This does not move the stream on."""
         noise = _convert.audio(noise, "the noise")
-        reference = _convert.empty_like(noise, self._channels[0])
-        _core.stream_reference(self._box, noise, reference)
-        return reference
+        if out is None:
+            out = _convert.empty_like(noise, self._channels[0])
+        _core.stream_reference(self._box, noise, out)
+        return out
 
     def process(
         self, noise: ArrayLike | None, output: ArrayLike | None = None, *, out: Audio | None = None
