@@ -4,6 +4,7 @@ import contextlib
 import os
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -50,8 +51,11 @@ def test_a_handle_that_threads_share_and_close_works_or_says_why_not(kind):
 
     def work(closes):
         start.wait()
-        outcomes = set()
+        outcomes, rounds = set(), 0
         while "closed" not in outcomes:
+            rounds += 1
+            if rounds > 20 and not closes:  # two that never pause could keep it busy for ever
+                time.sleep(rounds * 1e-4)
             try:
                 use(shared)
                 outcomes.add("done")
