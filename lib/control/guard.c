@@ -243,9 +243,9 @@ static int suspect(const anc_guard_state *guard, const anc_guard_setting *settin
         guard->heard < OPENING ? NO_SUSPICION : suspect_by_baseline(guard, setting, &other);
     if (by_baseline)
         *patience = by_plant ? fmin(*patience, other) : other;
-    if (!by_plant && !by_baseline && is_unaccounted_for(guard))
-        return AGAINST_ITS_PLANT;
-    return by_plant ? by_plant : by_baseline;
+    if (by_plant || by_baseline)
+        return by_plant ? by_plant : by_baseline;
+    return is_unaccounted_for(guard) ? AGAINST_ITS_PLANT : NO_SUSPICION;
 }
 
 static void watch(anc_guard_state *guard, const anc_guard_setting *setting, double seconds)

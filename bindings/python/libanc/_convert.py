@@ -69,12 +69,13 @@ def squeezed(samples: NDArray[Any]) -> NDArray[Any]:
 
 def unscaled(values: object, name: str) -> Audio:
     """As `audio`, but integers keep their values."""
-    array = _numbers(values, name)
-    return audio(array, name) if array.dtype is FLOAT32 else _floats(array)
+    if type(values) is np.ndarray and values.dtype is FLOAT32:  # a streaming call's quick way
+        return audio(values, name)
+    return _floats(_numbers(values, name))
 
 
 def filters(values: object, name: str) -> Audio | None:
-    return None if values is None else unscaled(values, name)
+    return None if values is None else _floats(_numbers(values, name))
 
 
 def doubles(values: object, name: str) -> Doubles:

@@ -62,7 +62,7 @@ class Controller(PlantHolder, HasOptions, Storable, kind="controller"):
     def _hears_hertz(self) -> bool:
         return self.algorithm == "tonal"
 
-    def _heard(self, reference: ArrayLike) -> Audio:
+    def _heard(self, reference: object) -> Audio:
         """A tachometer's integers are no PCM."""
         if self._hears_hertz:
             return _convert.unscaled(reference, "the reference")

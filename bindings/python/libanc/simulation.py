@@ -96,8 +96,9 @@ def simulate(
         controller = Controller(controller, plant)
     if reference is not None and isinstance(controller, Controller):
         is_timed = isinstance(reference, _convert.PATH_TYPES) or is_rated(reference)
-        untimed: Any = reference
-        reference = conform(controller.plant, reference) if is_timed else controller._heard(untimed)
+        reference = (
+            conform(controller.plant, reference) if is_timed else controller._heard(reference)
+        )
     if playback is not None:
         playback = _convert.audio(playback, "the playback")
     given = _convert.options(options, lookahead=lookahead, reference=reference, playback=playback)
